@@ -1,0 +1,6 @@
+//! Tells which tests a change to a Java or Groovy repository can affect, and runs them.
+//!
+//! Each module is one stage and uses only the stages before it; `ARCHITECTURE.md` has their invariants.
+
+pub mod map;
+pub mod suite;
