@@ -1,0 +1,9 @@
+fn main() {
+    println!("cargo::rerun-if-changed=src");
+    cc::Build::new()
+        .std("c11")
+        .include("src")
+        .flag_if_supported("-utf-8")
+        .files(["src/parser.c", "src/scanner.c"])
+        .compile("tree-sitter-groovy");
+}
