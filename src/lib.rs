@@ -3,4 +3,5 @@
 //! Each module is one stage and uses only the stages before it; `ARCHITECTURE.md` has their invariants.
 
 pub mod map;
+pub mod repo;
 pub mod suite;
