@@ -1,0 +1,293 @@
+//! Reads Gradle builds from the tokens of their scripts and build logic.
+
+mod catalog;
+mod facts;
+mod impact;
+mod projects;
+mod script;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+pub(super) use impact::{catalog_impact, script_impact};
+
+use super::draft::Draft;
+use super::rules::RULES;
+use super::{ModuleId, Root, infer, paths};
+use facts::{Fact, Scope};
+use projects::{Project, Projects};
+
+/// Which modules depend on which parts of the build.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Usage {
+    logic_dirs: Vec<String>,
+    project_scripts: BTreeSet<String>,
+    script_users: BTreeMap<String, Vec<ModuleId>>,
+    /// By accessor. An entry is absent if nothing is known of its use.
+    catalog_users: BTreeMap<String, Vec<ModuleId>>,
+    /// The properties with a harmless name that the build uses for something else.
+    used_properties: BTreeSet<String>,
+}
+
+impl Usage {
+    pub fn uses_property(&self, name: &str) -> bool {
+        self.used_properties.contains(name)
+    }
+
+    /// Any build of the repository may include a folder of plugins.
+    pub fn is_in_shared_logic(&self, path: &str) -> bool {
+        self.logic_dirs.iter().any(|dir| paths::contains(dir, path) && paths::file_name(dir) != "buildSrc")
+    }
+}
+
+/// A script, or a source file of the build logic.
+struct Script<'a> {
+    path: &'a str,
+    /// From the statements that can matter to a test.
+    facts: Vec<(Scope, Fact)>,
+    /// From all statements.
+    all_facts: Vec<(Scope, Fact)>,
+    /// Positions in `Projects::all` of the projects that run it.
+    hosts: BTreeSet<usize>,
+    /// Whether it is run only by what applies it by name.
+    is_shared: bool,
+}
+
+pub(super) fn is_script(path: &str) -> bool {
+    path.ends_with(".gradle") || path.ends_with(".gradle.kts")
+}
+
+pub(super) fn read(draft: &mut Draft<'_>) -> Usage {
+    let projects = Projects::find(draft);
+    if projects.all.is_empty() {
+        return Usage::default();
+    }
+    let mut scripts = load_scripts(draft, &projects);
+    let mut usage = Usage { logic_dirs: projects.logic_dirs.clone(), ..Usage::default() };
+    let is_project_script = |script: &&Script<'_>| {
+        script.hosts.len() == 1
+            && !script.is_shared
+            && is_script(script.path)
+            && !projects.is_logic(script.path)
+            && !projects::is_settings(script.path)
+    };
+    usage.project_scripts = scripts.iter().filter(is_project_script).map(|script| script.path.to_owned()).collect();
+    find_hosts_of_shared_scripts(&mut scripts, &projects);
+
+    for script in &scripts {
+        let mut users = BTreeSet::new();
+        for run in script.facts.chunk_by(|a, b| a.0 == b.0) {
+            for project in in_scope(&projects, &script.hosts, &run[0].0).into_iter().map(|at| &projects.all[at]) {
+                run.iter().for_each(|(_, fact)| apply(draft, &projects, project, script.path, fact));
+                users.insert(project.module);
+            }
+        }
+        users.extend(in_scope(&projects, &script.hosts, &Scope::Below).into_iter().map(|at| projects.all[at].module));
+        usage.script_users.insert(script.path.to_owned(), users.into_iter().collect());
+    }
+    usage.catalog_users = catalog_users(draft, &projects, &scripts);
+    usage.used_properties = used_properties(draft, &scripts);
+    usage
+}
+
+fn load_scripts<'a>(draft: &mut Draft<'a>, projects: &Projects) -> Vec<Script<'a>> {
+    let position_of: FxHashMap<&str, usize> =
+        projects.all.iter().enumerate().map(|(at, project)| (project.dir.as_str(), at)).collect();
+    let is_build_code = |path: &&str| {
+        if !is_script(path) && !paths::has_source_extension(path) {
+            false
+        } else if projects.is_logic(path) {
+            !path.contains("/src/test/")
+        } else {
+            is_script(path) && (position_of.contains_key(paths::parent(path)) || !draft.looks_like_fixture(path))
+        }
+    };
+    let files: Vec<&str> =
+        draft.snapshot.entries().iter().map(|entry| entry.path.as_str()).filter(is_build_code).collect();
+    let parsed = draft.parse_all(&files, |text| {
+        let statements = script::parse(text);
+        (facts::facts(&script::essence(&statements)), facts::facts(&statements))
+    });
+    let mut scripts = Vec::new();
+    for (path, parsed) in files.into_iter().zip(parsed) {
+        if parsed.is_none() {
+            draft.give_up(format!("{path} cannot be read"));
+        }
+        let (facts, all_facts) = parsed.unwrap_or_default();
+        let (dir, name) = (paths::parent(path), paths::file_name(path));
+        let has_standard_script = || {
+            ["build.gradle", "build.gradle.kts"]
+                .iter()
+                .any(|name| draft.snapshot.get(&paths::child(dir, name)).is_some())
+        };
+        let own = position_of.get(dir).filter(|_| name.starts_with("build.gradle") || !has_standard_script());
+        let (hosts, is_shared) = match own {
+            _ if projects.is_logic(path) && !(is_script(path) && path.contains("/src/")) => {
+                ((0..projects.all.len()).collect(), false)
+            }
+            _ if projects::is_settings(path) => {
+                (in_scope(projects, &position_of.get(dir).copied().into_iter().collect(), &Scope::All), false)
+            }
+            Some(&own) => (BTreeSet::from([own]), false),
+            None => (BTreeSet::new(), true),
+        };
+        scripts.push(Script { path, facts, all_facts, hosts, is_shared });
+    }
+    scripts
+}
+
+/// A shared script runs wherever its name is mentioned: `apply from: 'gradle/x.gradle'`, `id 'acme.x'`. One that is
+/// never mentioned may run anywhere.
+fn find_hosts_of_shared_scripts(scripts: &mut [Script<'_>], projects: &Projects) {
+    fn stem(path: &str) -> &str {
+        paths::file_name(path).trim_end_matches(".kts").trim_end_matches(".gradle")
+    }
+    let shared: Vec<usize> = (0..scripts.len()).filter(|&at| scripts[at].is_shared).collect();
+    let mut applications = Vec::new();
+    for (user, script) in scripts.iter().enumerate() {
+        for (scope, fact) in &script.all_facts {
+            let (Fact::Text(mention) | Fact::Chain(mention)) = fact else { continue };
+            let name = stem(mention);
+            let is_computed = is_script(mention) && name.contains('$') && !projects::is_settings(script.path);
+            let is_named = |at: &&usize| {
+                // A Kotlin plugin's id starts with its package.
+                is_computed
+                    || name
+                        .strip_suffix(stem(scripts[**at].path))
+                        .is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+            };
+            applications.extend(
+                shared.iter().filter(is_named).filter(|&&at| at != user).map(|&used| (user, scope.clone(), used)),
+            );
+        }
+    }
+    for &at in shared.iter().filter(|&&at| applications.iter().all(|&(_, _, used)| used != at)) {
+        scripts[at].hosts = (0..projects.all.len()).collect();
+    }
+    let mut has_grown = true;
+    while std::mem::take(&mut has_grown) {
+        for (user, scope, used) in &applications {
+            for host in in_scope(projects, &scripts[*user].hosts, scope) {
+                has_grown |= scripts[*used].hosts.insert(host);
+            }
+        }
+    }
+}
+
+/// The positions of the projects that a statement configures, given those that run its script.
+fn in_scope(projects: &Projects, hosts: &BTreeSet<usize>, scope: &Scope) -> BTreeSet<usize> {
+    let hosts_of = || hosts.iter().map(|&at| &projects.all[at]);
+    let matching =
+        |fits: &dyn Fn(&Project) -> bool| (0..projects.all.len()).filter(|&at| fits(&projects.all[at])).collect();
+    match scope {
+        Scope::Own => hosts.clone(),
+        Scope::Below => matching(&|project| {
+            hosts_of().any(|host| paths::contains(&host.dir, &project.dir) || host.dir == project.build_dir)
+        }),
+        Scope::All => matching(&|project| hosts_of().any(|host| host.build_dir == project.build_dir)),
+        Scope::Named(path) => {
+            match hosts_of().map(|host| projects.named(host, path, false)).collect::<Option<Vec<_>>>() {
+                Some(modules) => matching(&|project| modules.iter().flatten().any(|&module| module == project.module)),
+                None => in_scope(projects, hosts, &Scope::All),
+            }
+        }
+    }
+}
+
+fn apply(draft: &mut Draft<'_>, projects: &Projects, project: &Project, script: &str, fact: &Fact) {
+    match fact {
+        Fact::Uses { path, is_accessor } => match projects.named(project, path, *is_accessor) {
+            Some(modules) => modules.into_iter().for_each(|used| draft.add_dependency(project.module, used)),
+            // An accessor that fits no project is the root's, or no accessor at all.
+            None if *is_accessor => draft.depend_on_all(project.module),
+            None if projects.is_logic(script) && !script.contains("/src/") => {}
+            None => draft.give_up(format!("{script} uses the project `{path}`, whose folder was not found")),
+        },
+        Fact::UsesComputedProject if paths::parent(script) == project.dir => draft.depend_on_all(project.module),
+        Fact::UsesComputedProject => draft.give_up(format!("{script} computes which projects depend on which")),
+        &Fact::SourceDir { ref path, is_test, is_main, is_resources } => {
+            if let Some(dir) = follow(path, &project.dir, &project.build_dir) {
+                let is_test = is_test || (!is_main && infer::holds_tests(draft, &dir));
+                draft.declare_root(project.module, Root { dir, is_test, is_resources });
+            }
+        }
+        Fact::Text(text) if text.contains(['/', '.']) && !is_script(text) && !projects::is_settings(script) => {
+            // `rootProject.file('x')` and `file('x')` look alike here.
+            for dir in [&project.dir, &project.build_dir] {
+                follow(text, dir, &project.build_dir)
+                    .into_iter()
+                    .for_each(|path| draft.name_path(project.module, path));
+            }
+        }
+        Fact::Text(_) | Fact::Chain(_) => {}
+    }
+}
+
+/// The path in the project that a string means; `None` if it is computed from more than the project's or root's folder.
+fn follow(text: &str, project_dir: &str, build_dir: &str) -> Option<String> {
+    let (dir, relative) = match text.strip_prefix('$').and_then(|rest| rest.split_once('/')) {
+        Some((variable, rest)) if variable.contains("root") || variable.contains("settingsDir") => (build_dir, rest),
+        Some((variable, rest)) if variable.contains("projectDir") => (project_dir, rest),
+        _ => (project_dir, text),
+    };
+    paths::join(dir, relative).filter(|path| !path.contains('$'))
+}
+
+fn catalog_users(
+    draft: &mut Draft<'_>,
+    projects: &Projects,
+    scripts: &[Script<'_>],
+) -> BTreeMap<String, Vec<ModuleId>> {
+    let files: Vec<&str> = draft
+        .snapshot
+        .entries()
+        .iter()
+        .map(|entry| entry.path.as_str())
+        .filter(|path| path.ends_with(".versions.toml"))
+        .collect();
+    let entries: BTreeMap<String, String> =
+        draft.parse_all(&files, catalog::entries).into_iter().flatten().flatten().flatten().collect();
+    let mut users: BTreeMap<String, BTreeSet<ModuleId>> = BTreeMap::new();
+    let named = |fact: &Fact| {
+        let mut keys = match fact {
+            Fact::Text(text) => catalog::candidates(text, true),
+            Fact::Chain(chain) => catalog::candidates(chain, false),
+            _ => Vec::new(),
+        };
+        keys.retain(|key| entries.contains_key(key));
+        keys
+    };
+    for script in scripts.iter().filter(|_| !entries.is_empty()) {
+        for key in script.all_facts.iter().flat_map(|(_, fact)| named(fact)) {
+            users.entry(key).or_default();
+        }
+        for (scope, fact) in &script.facts {
+            for key in named(fact) {
+                // A plugin on a project's class path is on that of the projects below it.
+                let scope = if *scope == Scope::Own && key.starts_with("plugins.") { &Scope::Below } else { scope };
+                let modules = in_scope(projects, &script.hosts, scope).into_iter().map(|at| projects.all[at].module);
+                users.entry(key).or_default().extend(modules);
+            }
+        }
+    }
+    // A version that entries refer to acts through them.
+    for key in entries.keys().filter(|key| key.starts_with("versions.")) {
+        let alias = &key["versions.".len()..];
+        if entries.values().any(|meaning| catalog::accessor(meaning).contains(&format!("ref = \"{alias}\""))) {
+            users.entry(key.clone()).or_default();
+        }
+    }
+    users.into_iter().map(|(key, modules)| (key, modules.into_iter().collect())).collect()
+}
+
+fn used_properties(draft: &mut Draft<'_>, scripts: &[Script<'_>]) -> BTreeSet<String> {
+    let files = draft.files_named(&["gradle.properties"]);
+    let names = draft.parse_all(&files, super::impact::settings).into_iter().flatten().flat_map(BTreeMap::into_keys);
+    let is_used = |name: &String| {
+        let mut facts = scripts.iter().flat_map(|script| &script.facts);
+        facts.any(|(_, fact)| matches!(fact, Fact::Text(mention) | Fact::Chain(mention) if mention.contains(name)))
+    };
+    names.filter(|name| RULES.build.is_inert_property(name)).filter(is_used).collect()
+}

@@ -1,0 +1,150 @@
+//! A POM as a tree without comments and layout, and the part of it that can matter to a test.
+
+use crate::layout::rules::RULES;
+
+/// Far deeper than any real POM.
+const MAX_DEPTH: usize = 64;
+
+/// Elements of a project or profile that only describe it or say where it is published.
+const DESCRIPTIVE: [&str; 15] = [
+    "name",
+    "description",
+    "url",
+    "inceptionYear",
+    "organization",
+    "licenses",
+    "developers",
+    "contributors",
+    "mailingLists",
+    "scm",
+    "issueManagement",
+    "ciManagement",
+    "distributionManagement",
+    "reporting",
+    "prerequisites",
+];
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Element {
+    pub name: String,
+    pub attributes: Vec<(String, String)>,
+    pub text: String,
+    pub children: Vec<Element>,
+}
+
+impl Element {
+    pub fn parse(text: &str) -> Option<Element> {
+        let parse = |text: &str| {
+            let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
+            Self::from_node(roxmltree::Document::parse_with_options(text, options).ok()?.root_element(), 0)
+        };
+        // Maven also knows HTML's entities, such as `&oslash;` in a developer's name.
+        let mut project = parse(text.trim_start()).or_else(|| parse(&text.trim_start().replace('&', "&amp;")))?;
+        project.attributes.clear();
+        Some(project)
+    }
+
+    fn from_node(node: roxmltree::Node<'_, '_>, depth: usize) -> Option<Element> {
+        let text: String = node.children().filter(|child| child.is_text()).filter_map(|child| child.text()).collect();
+        let children = node.children().filter(|child| child.is_element());
+        Some(Element {
+            name: node.tag_name().name().to_owned(),
+            attributes: node.attributes().map(|pair| (pair.name().to_owned(), pair.value().to_owned())).collect(),
+            text: text.trim().to_owned(),
+            children: children
+                .map(|child| Self::from_node(child, depth + 1).filter(|_| depth < MAX_DEPTH))
+                .collect::<Option<_>>()?,
+        })
+    }
+
+    pub fn child(&self, name: &str) -> Option<&Element> {
+        self.children.iter().find(|child| child.name == name)
+    }
+
+    pub fn text_of(&self, child: &str) -> Option<&str> {
+        self.child(child).map(|child| child.text.as_str())
+    }
+
+    /// The elements at a path such as `build/plugins/plugin`, in which `*` is any name.
+    pub fn all(&self, path: &str) -> Vec<&Element> {
+        path.split('/').fold(vec![self], |level, name| {
+            level
+                .into_iter()
+                .flat_map(|element| &element.children)
+                .filter(|child| name == "*" || child.name == name)
+                .collect()
+        })
+    }
+
+    /// The elements at a path in the project and in each of its profiles, since any profile may be active.
+    pub fn in_any_profile(&self, path: &str) -> Vec<&Element> {
+        let sections = std::iter::once(self).chain(self.all("profiles/profile"));
+        sections.flat_map(|section| section.all(path)).collect()
+    }
+
+    /// This element and all below it.
+    pub fn descendants(&self) -> Vec<&Element> {
+        std::iter::once(self).chain(self.children.iter().flat_map(Element::descendants)).collect()
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(self.text.as_str()).chain(self.attributes.iter().map(|(_, value)| value.as_str()))
+    }
+
+    /// The folders or files of the modules that it lists.
+    pub fn listed_modules(&self) -> Vec<&str> {
+        let listed = ["modules/module", "subprojects/subproject"].map(|path| self.in_any_profile(path));
+        listed.into_iter().flatten().map(|module| module.text.as_str()).collect()
+    }
+
+    /// A project or profile without its list of modules and without what no test can observe. `is_live` judges
+    /// properties, and descriptive elements under names such as `project.url`.
+    pub fn essence(&self, is_live: &dyn Fn(&str) -> bool) -> Element {
+        let mut section = self.clone();
+        section.children.retain_mut(|child| {
+            match child.name.as_str() {
+                "modules" | "subprojects" => return false,
+                name if DESCRIPTIVE.contains(&name) => return is_live(&format!("project.{name}")),
+                "properties" => {
+                    child.children.retain(|property| is_live(&property.name));
+                    child.children.sort_by(|a, b| a.name.cmp(&b.name));
+                }
+                "profiles" => {
+                    child.children = child.children.iter().map(|profile| profile.essence(is_live)).collect();
+                    let does_something = |part: &Element| part.name != "id" && part.name != "activation";
+                    child.children.retain(|profile| profile.children.iter().any(does_something));
+                }
+                "build" => child.drop_inert_plugins(),
+                _ => return true,
+            }
+            !child.children.is_empty()
+        });
+        section.children.sort_by(|a, b| a.name.cmp(&b.name));
+        section
+    }
+
+    fn drop_inert_plugins(&mut self) {
+        self.children.retain_mut(|child| match child.name.as_str() {
+            "defaultGoal" => false,
+            "plugin" => !RULES.build.is_inert_plugin(child.text_of("artifactId").unwrap_or_default()),
+            "plugins" | "pluginManagement" => {
+                child.drop_inert_plugins();
+                !child.children.is_empty()
+            }
+            _ => true,
+        });
+    }
+
+    /// Where two trees first differ, such as `dependencies/junit/version`.
+    pub fn first_difference(&self, other: &Element) -> String {
+        let label = |element: &Element| element.text_of("artifactId").unwrap_or(&element.name).to_owned();
+        let only_in =
+            |a: &'_ Element, b: &Element| a.children.iter().find(|child| !b.children.contains(child)).cloned();
+        match (only_in(self, other), only_in(other, self)) {
+            (Some(old), Some(new)) if label(&old) == label(&new) && !old.children.is_empty() => {
+                format!("{}/{}", label(&new), old.first_difference(&new)).trim_end_matches('/').to_owned()
+            }
+            (old, new) => new.or(old).as_ref().map(label).unwrap_or_default(),
+        }
+    }
+}

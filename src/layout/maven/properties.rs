@@ -1,0 +1,141 @@
+//! Maven's properties: what they expand to, and which of them can reach a test.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Project;
+use crate::layout::draft::Draft;
+use crate::layout::paths;
+use crate::layout::rules::RULES;
+
+/// Stands for the project's folder at the start of an expanded path.
+const TOP: &str = "\0";
+/// Bounds on expansion, which cyclic or doubling definitions would otherwise never end.
+const MAX_STEPS: usize = 256;
+/// With more filtered files than this, every property is taken to be used in one.
+const MAX_FILTERED_FILES: usize = 300;
+
+impl Project<'_> {
+    /// Each text that `text` can become, as profiles differ. What cannot be expanded keeps its `${`.
+    pub fn expand(&self, text: &str) -> Vec<String> {
+        let (mut pending, mut done) = (vec![text.to_owned()], Vec::new());
+        for _ in 0..MAX_STEPS {
+            let Some(text) = pending.pop() else { break };
+            let reference = text.split_once("${").and_then(|(before, rest)| Some((before, rest.split_once('}')?)));
+            match reference.map(|(before, (name, after))| (before, self.values_of(name), after)) {
+                Some((before, values, after)) if !values.is_empty() => {
+                    pending.extend(values.iter().map(|value| format!("{before}{value}{after}")));
+                }
+                _ => done.push(text),
+            }
+        }
+        done.append(&mut pending);
+        done
+    }
+
+    /// The paths in the project that `text` can mean.
+    pub fn expand_path(&self, text: &str) -> Vec<String> {
+        let follow = |path: &String| match path.strip_prefix(TOP) {
+            Some(from_top) => paths::join(".", from_top.trim_start_matches('/')),
+            None => paths::join(self.dir, path),
+        };
+        self.expand(text).iter().filter(|path| !path.is_empty() && !path.contains("${")).filter_map(follow).collect()
+    }
+
+    fn values_of(&self, name: &str) -> Vec<String> {
+        let folder = |dir: &str| Some(format!("{TOP}/{dir}"));
+        let own = self.lineage[0];
+        let inherited = |field| own.text_of(field).or_else(|| own.child("parent")?.text_of(field)).map(str::to_owned);
+        let built_in = match name.strip_prefix("project.").or(name.strip_prefix("pom.")).unwrap_or(name) {
+            "basedir" => folder(self.dir),
+            "parent.basedir" => self.parent_dir.and_then(folder),
+            "maven.multiModuleProjectDirectory" | "session.executionRootDirectory" | "rootDirectory" => {
+                folder(self.build_dir)
+            }
+            "build.directory" => folder(&paths::child(self.dir, "target")),
+            field @ ("groupId" | "artifactId" | "version") => inherited(field),
+            field => {
+                field.strip_prefix("parent.").and_then(|field| own.child("parent")?.text_of(field)).map(str::to_owned)
+            }
+        };
+        let mut values: Vec<String> = built_in.into_iter().collect();
+        for pom in &self.lineage {
+            let definitions = pom.in_any_profile("properties").into_iter().filter_map(|list| list.text_of(name));
+            values.extend(definitions.map(str::to_owned));
+            if pom.child("properties").is_some_and(|list| list.child(name).is_some()) {
+                break;
+            }
+        }
+        values.dedup();
+        values
+    }
+
+    /// The files into which the build writes properties' values.
+    fn filtered_files<'a>(&self, draft: &Draft<'a>) -> Vec<&'a str> {
+        let mut dirs =
+            ["src/main/java-templates", "src/test/java-templates"].map(|dir| paths::child(self.dir, dir)).to_vec();
+        for element in self.lineage.iter().flat_map(|pom| pom.descendants()) {
+            if element.text_of("filtering").is_some_and(|value| value != "false") {
+                dirs.extend(self.expand_path(element.text_of("directory").unwrap_or("src/main/resources")));
+            }
+        }
+        let under = |dir: &str| draft.snapshot.under(dir).iter().map(|file| file.path.as_str());
+        // Spring Boot's parent filters these.
+        let settings = under(&paths::child(self.dir, "src/main/resources"))
+            .filter(|path| self.outside_parent.is_some() && paths::file_name(path).starts_with("application"));
+        dirs.iter().flat_map(|dir| under(dir)).chain(settings).collect()
+    }
+}
+
+/// The names in `${name}`, `@{name}` and `@name@`, and some that are none.
+fn references(text: &str) -> Vec<String> {
+    let braced = text.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
+    let names = braced.chain(text.split('@').skip(1)).filter(|name| !name.contains(char::is_whitespace));
+    // `project.scm.url` is a use of `<scm>`.
+    let element = |name: &str| {
+        let field = name.strip_prefix("project.").or(name.strip_prefix("pom."))?;
+        Some(format!("project.{}", field.split(['.', '[']).next()?))
+    };
+    names.flat_map(|name| element(name).into_iter().chain([name.to_owned()])).collect()
+}
+
+/// For each property that a POM defines, and each descriptive element in use, whether a test can observe it.
+///
+/// A property that nothing mentions is live unless its name says otherwise: plugins and outside parents read
+/// properties by name.
+pub fn liveness(draft: &mut Draft<'_>, projects: &[Project<'_>]) -> BTreeMap<String, bool> {
+    let references_in = |pom: &super::Element| -> Vec<String> {
+        pom.descendants().into_iter().flat_map(|element| element.values()).flat_map(references).collect()
+    };
+    let poms = || projects.iter().map(|project| project.lineage[0]);
+    let definitions: Vec<_> = poms().flat_map(|pom| pom.in_any_profile("properties/*")).collect();
+    let mentioned: BTreeSet<String> = poms().flat_map(references_in).collect();
+    let mut live: BTreeSet<String> = poms().flat_map(|pom| references_in(&pom.essence(&|_| false))).collect();
+    live.extend(
+        poms().flat_map(|pom| pom.all("profiles/profile/activation/property/name")).map(|name| name.text.clone()),
+    );
+
+    let filtered: BTreeSet<&str> = projects.iter().flat_map(|project| project.filtered_files(draft)).collect();
+    let is_all_live = filtered.len() > MAX_FILTERED_FILES;
+    if !is_all_live {
+        live.extend(draft.parse_all(&Vec::from_iter(filtered), references).into_iter().flatten().flatten());
+    }
+
+    let has_outside_parent = projects.iter().any(|project| project.outside_parent.is_some());
+    let is_read_by_name = |name: &str| {
+        let is_explained =
+            mentioned.contains(name) && !has_outside_parent && !RULES.build.live_properties.matches(name);
+        is_all_live || !(is_explained || RULES.build.is_inert_property(name))
+    };
+    live.extend(definitions.iter().map(|property| property.name.clone()).filter(|name| is_read_by_name(name)));
+    loop {
+        let live_values = definitions.iter().filter(|property| live.contains(&property.name));
+        let more: Vec<String> =
+            live_values.flat_map(|property| references(&property.text)).filter(|name| !live.contains(name)).collect();
+        if more.is_empty() {
+            break;
+        }
+        live.extend(more);
+    }
+    let defined = definitions.iter().map(|property| (property.name.clone(), live.contains(&property.name)));
+    defined.chain(live.iter().filter(|name| name.starts_with("project.")).map(|name| (name.clone(), true))).collect()
+}
