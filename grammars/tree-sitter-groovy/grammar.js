@@ -6,8 +6,6 @@
  * @license Apache-2.0
  */
 
-/// <reference types="tree-sitter-cli/dsl" />
-
 import { declarations } from './rules/declarations.js';
 import { expressions } from './rules/expressions.js';
 import { literals } from './rules/literals.js';
@@ -25,6 +23,7 @@ export default grammar({
   externals: $ => [
     $._line_end,
     $._command_ahead,
+    $._chain_arguments_ahead,
     $._type_arguments_ahead,
     $._local_ahead,
     $._method_ahead,
@@ -32,7 +31,9 @@ export default grammar({
     $._enum_constant_ahead,
     $._soft_modifier_ahead,
     $._soft_keyword_ahead,
+    $._name_ahead,
     $._await_ahead,
+    $._spaced_command_ahead,
     $._cast_ahead,
     $._lambda_ahead,
     $._inferred_lambda_ahead,
@@ -59,14 +60,12 @@ export default grammar({
     $._in_error_recovery,
   ],
 
-  supertypes: $ => [$.declaration, $.expression, $.primary_expression],
-
   inline: $ => [$._end, $._name, $._annotation, $._literal, $._simple_type, $._member_name],
 
   rules: {
     program: $ => seq(
       optional($.shebang),
-      repeat(choice($.declaration, $.method_declaration, $._statement, $._semicolon)),
+      repeat(choice($._declaration, $.method_declaration, $._statement, $._semicolon)),
     ),
 
     ...declarations,
@@ -75,7 +74,7 @@ export default grammar({
     ...types,
     ...literals,
 
-    identifier: _ => /[\p{XID_Start}\p{Sc}_][\p{XID_Continue}\p{Sc}]*/,
+    identifier: _ => /[\p{XID_Start}\p{Sc}_][\p{XID_Continue}\p{Sc}]*/u,
 
     shebang: _ => /#![^\r\n]*(\r?\n#![^\r\n]*)*/,
 

@@ -3,8 +3,7 @@ import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Collections;
-import java.util.IdentityHashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -15,6 +14,7 @@ import org.codehaus.groovy.ast.InnerClassNode;
 import org.codehaus.groovy.ast.MethodNode;
 import org.codehaus.groovy.ast.ModuleNode;
 import org.codehaus.groovy.ast.Parameter;
+import org.codehaus.groovy.ast.expr.ClosureExpression;
 import org.codehaus.groovy.ast.expr.ConstantExpression;
 import org.codehaus.groovy.ast.expr.ConstructorCallExpression;
 import org.codehaus.groovy.ast.expr.DeclarationExpression;
@@ -32,8 +32,8 @@ import org.codehaus.groovy.control.SourceUnit;
 public final class Oracle extends ClassCodeVisitorSupport {
     private final SourceUnit unit;
     private final StringBuilder facts = new StringBuilder();
-    // The tree shares nodes: `a ?: b` holds `a` twice, for example.
-    private final Set<ASTNode> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+    // The tree repeats code: `a ?: b` holds `a` twice, and a catch clause is copied for each of its types.
+    private final Set<String> seen = new HashSet<>();
 
     private Oracle(SourceUnit unit) {
         this.unit = unit;
@@ -85,7 +85,8 @@ public final class Oracle extends ClassCodeVisitorSupport {
 
     /** Nodes without a line are the parser's own additions. */
     private void print(String kind, ASTNode node, int first, int last, String name) {
-        if (node.getLineNumber() > 0 && seen.add(node)) {
+        String place = kind + List.of(node.getLineNumber(), node.getColumnNumber(), node.getLastColumnNumber());
+        if (node.getLineNumber() > 0 && seen.add(place)) {
             // Names in quotes may hold escapes, which the two parsers report differently.
             String plain = name.matches("[\\p{L}\\p{N}_$ ]+") ? name : "?";
             facts.append(String.join("\t", kind, "" + first, "" + last, plain)).append('\n');
@@ -100,10 +101,6 @@ public final class Oracle extends ClassCodeVisitorSupport {
         print(kind, node, node.getLineNumber(), node.getLineNumber(), name);
     }
 
-    private static String simpleName(ClassNode type) {
-        return type.getName().substring(type.getName().lastIndexOf('.') + 1);
-    }
-
     @Override
     protected SourceUnit getSourceUnit() {
         return unit;
@@ -114,7 +111,8 @@ public final class Oracle extends ClassCodeVisitorSupport {
         boolean anonymous = type instanceof InnerClassNode inner && inner.isAnonymous();
         if (!type.isScript() && !anonymous) {
             ClassNode outer = type.getOuterClass();
-            printRange("class", type, outer == null ? simpleName(type) : type.getName().substring(outer.getName().length() + 1));
+            int start = outer == null ? type.getName().lastIndexOf('.') : outer.getName().length();
+            printRange("class", type, type.getName().substring(start + 1));
         }
         super.visitClass(type);
     }
@@ -135,13 +133,14 @@ public final class Oracle extends ClassCodeVisitorSupport {
     @Override
     public void visitMethodCallExpression(MethodCallExpression call) {
         Expression name = call.getMethod();
-        if (name.getLineNumber() > 0) {
+        // The parser wraps the statements in "${a; b}" in a closure, and calls it.
+        boolean added =
+                call.getObjectExpression() instanceof ClosureExpression && call.getArguments().getLineNumber() < 1;
+        if (name.getLineNumber() < 1) {
+            // A value that is called like a method.
+            printLine("call", call.getArguments(), name.getText());
+        } else if (!added) {
             printLine("call", name, name instanceof ConstantExpression ? name.getText() : "?");
-        } else if ("call".equals(call.getMethodAsString()) && call.getArguments().getLineNumber() > 0) {
-            // A value called like a method. It has no name, and so no line to compare.
-            print("call", call, 0, 0, "call");
-        } else if (call.isImplicitThis() && call.getLineNumber() > 0) {
-            printLine("call", call, name.getText());
         }
         super.visitMethodCallExpression(call);
     }

@@ -13,26 +13,9 @@ const otherMember = $ => choice($._type_declaration, $._semicolon);
 /** @param {Symbols} $ */
 const typeParameters = $ => optional(field('type_parameters', $.type_parameters));
 
-/** @param {Symbols} $ */
-const supertypes = $ => seq(
-  optional(field('superclass', $.superclass)),
-  optional(field('interfaces', $.super_interfaces)),
-  optional(field('permits', $.permits)),
-);
-
-/** @param {Symbols} $ */
-const methodHeader = $ => seq(
-  optional($.modifiers),
-  $._method_ahead,
-  optional(seq(field('type_parameters', $.type_parameters), repeat($._annotation))),
-  optional(field('type', $._unannotated_type)),
-  field('name', choice($.identifier, $.string_literal)),
-  field('parameters', $.formal_parameters),
-);
-
 /** @type {import('./common.js').Rules} */
 export const declarations = {
-  declaration: $ => choice($.package_declaration, $.import_declaration, $._type_declaration),
+  _declaration: $ => choice($.package_declaration, $.import_declaration, $._type_declaration),
 
   _type_declaration: $ => choice(
     $.class_declaration,
@@ -64,10 +47,7 @@ export const declarations = {
     optional($.modifiers),
     'class',
     $._class_open,
-    field('name', $.identifier),
-    typeParameters($),
-    supertypes($),
-    field('body', $.class_body),
+    $._class_definition,
     $._scope_close,
   ),
 
@@ -75,9 +55,15 @@ export const declarations = {
     optional($.modifiers),
     $._soft_keyword_ahead,
     'trait',
+    $._class_definition,
+  ),
+
+  _class_definition: $ => seq(
     field('name', $.identifier),
     typeParameters($),
-    supertypes($),
+    optional(field('superclass', $.superclass)),
+    optional(field('interfaces', $.super_interfaces)),
+    optional(field('permits', $.permits)),
     field('body', $.class_body),
   ),
 
@@ -187,7 +173,16 @@ export const declarations = {
     $._end,
   ),
 
-  method_declaration: $ => seq(methodHeader($), optional($.throws), choice(field('body', $.block), $._end)),
+  method_declaration: $ => seq(optional($.modifiers), $._method_header, choice(field('body', $.block), $._end)),
+
+  _method_header: $ => seq(
+    $._method_ahead,
+    optional(seq(field('type_parameters', $.type_parameters), repeat($._annotation))),
+    optional(field('type', $._unannotated_type)),
+    field('name', choice($.identifier, $.string_literal)),
+    field('parameters', $.formal_parameters),
+    optional($.throws),
+  ),
 
   constructor_declaration: $ => seq(
     optional($.modifiers),
@@ -216,7 +211,7 @@ export const declarations = {
     optional($.modifiers),
     optional(field('type', $._unannotated_type)),
     field('name', $.identifier),
-    optional(seq('=', field('value', $.expression))),
+    optional(seq('=', field('value', $._expression))),
   ),
 
   spread_parameter: $ => seq(
@@ -226,7 +221,7 @@ export const declarations = {
     alias($._spread_declarator, $.variable_declarator),
   ),
 
-  _spread_declarator: $ => seq(field('name', $.identifier), optional(seq('=', field('value', $.expression)))),
+  _spread_declarator: $ => seq(field('name', $.identifier), optional(seq('=', field('value', $._expression)))),
 
   receiver_parameter: $ => seq(optional($.modifiers), $._unannotated_type, $.this),
 
@@ -289,7 +284,7 @@ export const declarations = {
 
   element_value_pair: $ => prec(1, seq(field('key', $.identifier), '=', field('value', $._element_value))),
 
-  _element_value: $ => choice($.expression, $._annotation, $.element_value_array_initializer),
+  _element_value: $ => choice($._expression, $._annotation, $.element_value_array_initializer),
 
   element_value_array_initializer: $ => seq($._array_ahead, '{', looseCommas($._element_value), '}'),
 };

@@ -27,7 +27,7 @@ const PREC = {
   CALL: 20,
 };
 
-/** @type {[typeof prec.left, number, string[]][]} */
+/** @type {[typeof prec.left | typeof prec.right, number, string[]][]} */
 const BINARY_OPERATORS = [
   [prec.right, PREC.CONDITIONAL, ['?:']],
   [prec.right, PREC.IMPLICATION, ['==>']],
@@ -86,6 +86,22 @@ const elementOf = ($, array) => prec(PREC.ACCESS, seq(
 const ownMethod = $ => field('name', choice($.identifier, $.string_literal));
 
 /**
+ * A value that takes arguments without parentheses, as in Spock's `42 equalTo(x)`.
+ * @param {Symbols} $
+ */
+const callableValue = $ => field('object', choice(
+  $._plain_literal,
+  $.list_literal,
+  $.map_literal,
+  $.array_access,
+  $.parenthesized_expression,
+  $.object_creation_expression,
+  $.method_reference,
+  $.this,
+  $.super,
+));
+
+/**
  * The next word of a command chain, such as `by` in `move left by 2`.
  * @param {Symbols} $
  * @param {string} role
@@ -104,8 +120,8 @@ const lambdaBody = $ => seq('->', field('body', choice($._body_block, $._stateme
 
 /** @type {import('./common.js').Rules} */
 export const expressions = {
-  expression: $ => choice(
-    $.primary_expression,
+  _expression: $ => choice(
+    $._primary,
     $.assignment_expression,
     $.binary_expression,
     $.instanceof_expression,
@@ -118,7 +134,7 @@ export const expressions = {
     alias($._await, $.method_invocation),
   ),
 
-  primary_expression: $ => choice(
+  _primary: $ => choice(
     $._literal,
     $.identifier,
     $.this,
@@ -134,15 +150,13 @@ export const expressions = {
     $.list_literal,
     $.map_literal,
     alias($._generic_name, $.generic_type),
+    seq($._name_ahead, $.identifier),
   ),
 
   // The places where a call needs no parentheses.
-  _statement_expression: $ => choice(
-    $.expression,
-    alias($._bare_lambda, $.lambda_expression),
-    alias($._command, $.method_invocation),
-    $._chain_link,
-  ),
+  _statement_expression: $ => choice($._expression, alias($._bare_lambda, $.lambda_expression), $._command_expression),
+
+  _command_expression: $ => choice(alias($._command, $.method_invocation), $._chain_link),
 
   this: _ => 'this',
 
@@ -153,7 +167,7 @@ export const expressions = {
   _generic_name: $ => seq(alias($.identifier, $.type_identifier), $._type_arguments_ahead, $.type_arguments),
 
   assignment_expression: $ => prec.right(PREC.ASSIGNMENT, seq(
-    field('left', choice($.expression, $.variable_tuple)),
+    field('left', choice($._expression, $.variable_tuple)),
     field('operator', choice(...ASSIGNMENT_OPERATORS)),
     field('right', $._statement_expression),
   )),
@@ -161,39 +175,39 @@ export const expressions = {
   variable_tuple: $ => seq('(', $.identifier, ',', commas($.identifier), ')'),
 
   binary_expression: $ => choice(...BINARY_OPERATORS.map(([associate, level, operators]) => associate(level, seq(
-    field('left', $.expression),
+    field('left', $._expression),
     field('operator', operators.length > 1 ? choice(...operators) : operators[0]),
-    field('right', $.expression),
+    field('right', $._expression),
   )))),
 
   instanceof_expression: $ => prec.right(PREC.RELATIONAL, seq(
-    field('left', $.expression),
+    field('left', $._expression),
     field('operator', choice('instanceof', '!instanceof')),
     choice(seq(field('right', $._type), optional(field('name', $.identifier))), $._parenthesized_types),
   )),
 
   ternary_expression: $ => prec.right(PREC.CONDITIONAL, seq(
-    field('condition', $.expression),
+    field('condition', $._expression),
     '?',
-    field('consequence', $.expression),
+    field('consequence', $._expression),
     ':',
-    field('alternative', $.expression),
+    field('alternative', $._expression),
   )),
 
   unary_expression: $ => choice(
-    prec(PREC.SIGN, seq(field('operator', choice('+', '-')), field('operand', $.expression))),
-    prec(PREC.NOT, seq(field('operator', choice('!', '~')), field('operand', $.expression))),
+    prec(PREC.SIGN, seq(field('operator', choice('+', '-')), field('operand', $._expression))),
+    prec(PREC.NOT, seq(field('operator', choice('!', '~')), field('operand', $._expression))),
   ),
 
   update_expression: $ => choice(
-    prec(PREC.POSTFIX, seq($.primary_expression, choice('++', '--'))),
-    prec(PREC.SIGN, seq(choice('++', '--'), $.expression)),
+    prec(PREC.POSTFIX, seq($._primary, choice('++', '--'))),
+    prec(PREC.SIGN, seq(choice('++', '--'), $._expression)),
   ),
 
   cast_expression: $ => choice(
-    prec(PREC.NOT, seq($._cast_ahead, $._parenthesized_types, field('value', $.expression))),
+    prec(PREC.NOT, seq($._cast_ahead, $._parenthesized_types, field('value', $._expression))),
     prec(PREC.RELATIONAL, seq(
-      field('value', $.expression),
+      field('value', $._expression),
       field('operator', 'as'),
       choice(field('type', $._type), $._parenthesized_types),
     )),
@@ -225,53 +239,60 @@ export const expressions = {
 
   _member_name: $ => choice($.identifier, $.string_literal, $.parenthesized_expression),
 
-  field_access: $ => fieldOf($, $.primary_expression),
+  field_access: $ => fieldOf($, $._primary),
 
-  array_access: $ => elementOf($, $.primary_expression),
+  array_access: $ => elementOf($, $._primary),
 
   method_reference: $ => prec(PREC.ACCESS, seq(
-    field('object', $.primary_expression),
+    field('object', $._primary),
     field('operator', choice('::', '.&')),
     optional($.type_arguments),
     choice(field('name', $._member_name), 'new'),
   )),
 
   method_invocation: $ => prec(PREC.CALL, seq(
-    choice(ownMethod($), methodOf($, $.primary_expression), field('object', $.primary_expression)),
+    choice(
+      ownMethod($),
+      methodOf($, $._primary),
+      seq(field('object', $._primary), dot, field('name', alias('new', $.identifier))),
+      field('object', $._primary),
+    ),
     field('arguments', $.argument_list),
   )),
 
-  argument_list: $ => prec.right(PREC.CALL, choice(
-    seq('(', looseCommas($._argument), ')', repeat($.closure)),
+  argument_list: $ => prec.right(choice(
+    // `over(orderby n)` is a command whose argument is another in parentheses.
+    seq('(', choice(looseCommas($._argument), $._command_expression), ')', repeat($.closure)),
     repeat1($.closure),
   )),
 
   _parenthesized_arguments: $ => seq('(', looseCommas($._argument), ')'),
 
-  _argument: $ => choice($.expression, alias($._bare_lambda, $.lambda_expression), $.spread_expression, $.map_entry),
+  _argument: $ => choice($._expression, alias($._bare_lambda, $.lambda_expression), $.spread_expression, $.map_entry),
 
-  spread_expression: $ => seq('*', $.expression),
+  spread_expression: $ => seq('*', $._expression),
 
   // `await` is an ordinary method name before Groovy 6, so it reads as a call in every version.
   _await: $ => seq($._await_ahead, field('name', $.identifier), commandArguments($)),
 
   _command: $ => prec(PREC.CALL, seq(
     choice(
-      ownMethod($),
-      methodOf($, $.primary_expression),
-      chainWord($, 'name'),
-      field('object', choice(
-        $.array_access,
-        $.parenthesized_expression,
-        $.object_creation_expression,
-        $.method_reference,
-        $.this,
-        $.super,
-      )),
+      seq(choice(ownMethod($), methodOf($, $._primary), callableValue($)), $._command_ahead),
+      seq(chainWord($, 'name'), choice($._command_ahead, $._chain_arguments_ahead)),
     ),
-    $._command_ahead,
     commandArguments($),
   )),
+
+  _spaced_command: $ => seq(
+    $._spaced_command_ahead,
+    optional(seq(field('object', $._dotted_name), field('operator', '.'))),
+    field('name', $.identifier),
+    commandArguments($),
+  ),
+
+  _dotted_name: $ => choice($.identifier, alias($._dotted_field, $.field_access)),
+
+  _dotted_field: $ => seq(field('object', $._dotted_name), field('operator', '.'), field('field', $.identifier)),
 
   _command_arguments: $ => prec.right(commas($._argument)),
 
@@ -292,7 +313,7 @@ export const expressions = {
   ),
 
   _chain_call: $ => prec(PREC.CALL, seq(
-    choice(chainWord($, 'name'), methodOf($, $._chain_link)),
+    choice(chainWord($, 'name'), methodOf($, $._chain_link), field('object', $._chain_path)),
     field('arguments', $.argument_list),
   )),
 
@@ -301,44 +322,44 @@ export const expressions = {
   _chain_element: $ => elementOf($, $._chain_link),
 
   object_creation_expression: $ => prec.right(PREC.CALL, seq(
-    choice('new', seq($.primary_expression, '.', 'new', $._command_ahead)),
-    repeat($._annotation),
-    field('type', $._simple_type),
+    choice('new', seq($._primary, '.', 'new', $._command_ahead)),
+    $._created_type,
     field('arguments', alias($._parenthesized_arguments, $.argument_list)),
     optional($.class_body),
   )),
 
-  array_creation_expression: $ => prec.right(PREC.CALL, seq(
+  array_creation_expression: $ => prec.right(seq(
     'new',
-    repeat($._annotation),
-    field('type', $._simple_type),
+    $._created_type,
     choice(
       seq(repeat1(field('dimensions', $.dimensions_expr)), optional(field('dimensions', $.dimensions))),
       seq(field('dimensions', $.dimensions), field('value', $.array_initializer)),
     ),
   )),
 
-  dimensions_expr: $ => seq(repeat($._annotation), '[', $.expression, ']'),
+  _created_type: $ => seq(repeat($._annotation), field('type', $._simple_type)),
+
+  dimensions_expr: $ => seq(repeat($._annotation), '[', $._expression, ']'),
 
   array_initializer: $ => seq(
     '{',
     looseCommas(choice(
-      $.expression,
+      $._expression,
       alias($._bare_lambda, $.lambda_expression),
       seq($._body_ahead, $.array_initializer),
     )),
     '}',
   ),
 
-  list_literal: $ => seq('[', looseCommas(choice($.expression, $.spread_expression, $._annotation)), ']'),
+  list_literal: $ => seq('[', looseCommas(choice($._expression, $.spread_expression, $._annotation)), ']'),
 
   map_literal: $ => seq('[', choice(':', seq(commas($.map_entry), optional(','))), ']'),
 
   map_entry: $ => prec(PREC.ASSIGNMENT, seq(
-    choice(field('key', choice($.primary_expression, alias(choice('new', 'switch'), $.identifier))), '*'),
+    choice(field('key', choice($._primary, alias(choice('new', 'switch'), $.identifier))), '*'),
     ':',
     field('value', $._entry_value),
   )),
 
-  _entry_value: $ => choice($.expression, alias($._bare_lambda, $.lambda_expression)),
+  _entry_value: $ => choice($._expression, alias($._bare_lambda, $.lambda_expression)),
 };

@@ -23,7 +23,9 @@ const string = ($, open, close, text, ...otherParts) => seq(
 
 /** @type {import('./common.js').Rules} */
 export const literals = {
-  _literal: $ => choice(
+  _literal: $ => choice($._plain_literal, $.string_literal),
+
+  _plain_literal: $ => choice(
     $.decimal_integer_literal,
     $.hex_integer_literal,
     $.octal_integer_literal,
@@ -33,7 +35,6 @@ export const literals = {
     $.true,
     $.false,
     $.null_literal,
-    $.string_literal,
   ),
 
   decimal_integer_literal: _ => token(seq(/0|[1-9]([0-9_]*[0-9])?/, INTEGER_SUFFIX)),

@@ -49,7 +49,14 @@ export const statements = {
 
   _body: $ => choice($._body_block, $._statement, semicolon($)),
 
-  expression_statement: $ => seq(choice($._statement_expression, alias($._defer, $.method_invocation)), $._end),
+  expression_statement: $ => seq(
+    choice(
+      $._statement_expression,
+      alias($._spaced_command, $.method_invocation),
+      alias($._defer, $.method_invocation),
+    ),
+    $._end,
+  ),
 
   // `defer` is an ordinary method name before Groovy 6, so it reads as a call in every version.
   _defer: $ => seq(
@@ -104,14 +111,14 @@ export const statements = {
   _for_init: $ => seq(
     optional(choice(
       field('init', alias($._local_variables, $.local_variable_declaration)),
-      commas(field('init', $.expression)),
+      commas(field('init', $._expression)),
     )),
     semicolon($),
   ),
 
-  _for_condition: $ => seq(optional(field('condition', $.expression)), semicolon($)),
+  _for_condition: $ => seq(optional(field('condition', $._expression)), semicolon($)),
 
-  _for_update: $ => seq(optional(commas(field('update', $.expression))), ')'),
+  _for_update: $ => seq(optional(commas(field('update', $._expression))), ')'),
 
   enhanced_for_statement: $ => seq(
     optional($._modifier_list),
@@ -131,7 +138,7 @@ export const statements = {
     field('name', $.identifier),
   ),
 
-  _each_source: $ => seq(choice(':', 'in'), field('value', $.expression), ')'),
+  _each_source: $ => seq(choice(':', 'in'), field('value', $._expression), ')'),
 
   try_statement: $ => seq('try', field('body', $.block), repeat($.catch_clause), optional($.finally_clause)),
 
@@ -147,7 +154,7 @@ export const statements = {
 
   resource: $ => choice(
     seq(localHead($), field('name', $.identifier), '=', field('value', $._statement_expression)),
-    $.expression,
+    $._expression,
   ),
 
   catch_clause: $ => seq('catch', '(', $.catch_formal_parameter, ')', field('body', $.block)),
@@ -160,7 +167,7 @@ export const statements = {
 
   synchronized_statement: $ => prec(1, seq('synchronized', $.parenthesized_expression, field('body', $.block))),
 
-  assert_statement: $ => seq('assert', $.expression, optional(seq(choice(':', ','), $.expression)), $._end),
+  assert_statement: $ => seq('assert', $._expression, optional(seq(choice(':', ','), $._expression)), $._end),
 
   return_statement: $ => seq('return', optional($._statement_expression), $._end),
 
@@ -189,7 +196,7 @@ export const statements = {
   switch_rule: $ => seq($.switch_label, '->', choice($._body_block, $._statement), repeat($._semicolon)),
 
   switch_label: $ => choice(
-    seq('case', commas(seq(optional($._in_case_label), choice($.expression, $.spread_expression)))),
+    seq('case', commas(seq(optional($._in_case_label), choice($._expression, $.spread_expression)))),
     'default',
   ),
 };

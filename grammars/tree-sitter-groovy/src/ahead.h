@@ -53,23 +53,50 @@ static bool command_ahead(Window *w, bool after_blank) {
     return plain_operand_at(w, 0);
 }
 
+// No operator can follow a chain, so in `move x by (a) + 1` it is part of the arguments.
+static bool chain_arguments_ahead(Window *w) {
+    if (!is_one_of(at(w, 0), "([")) return is_one_of(at(w, 0), "+-") && !is_one_of(at(w, 1), "=>");
+    int next = skip_blanks(w, skip_brackets(w, 0, 0));
+    if (is_one_of(at(w, next), "?*") && is_one_of(at(w, next + 1), ".[?")) return false;
+    return is_one_of(at(w, next), ",+-*/%<>&|^?") || text_at(w, next, "==") || text_at(w, next, "!=");
+}
+
+// `check [1], x` or `check -1, x`. Without the comma these would be an index and a subtraction.
+static bool spaced_command_ahead(Window *w) {
+    int end = skip_qualified_name(w, 0);
+    int i = skip_blanks(w, end);
+    if (i == end || !is_one_of(at(w, i), "([{*+-") || at(w, i + 1) == '=' || skip_name(w, 0) == NO_MATCH) return false;
+    // Reading through every long closure would cost more than this rare form is worth.
+    if (at(w, i) == '{' && is_line_break(at(w, skip_blanks(w, i + 1)))) return false;
+    for (bool after_operand = false; i != NO_MATCH && !statement_end_at(w, i);) {
+        if (at(w, i) == ',') return true;
+        if (assignment_at(w, i) || text_at(w, i, "->") || (after_operand && plain_operand_at(w, i))) return false;
+        i = skip_blanks(w, skip_piece(w, i, &after_operand, 0));
+    }
+    return false;
+}
+
 static bool type_arguments_ahead(Window *w) {
     int first = skip_blanks(w, 1);
     if (at(w, first) != '?' && !read_type(w, first).conventional) return false;
     int next = skip_blanks(w, skip_angles(w, 0));
-    return statement_end_at(w, next) || is_one_of(at(w, next), "),.:]|") || text_at(w, next, "[]");
+    return statement_end_at(w, next) || is_one_of(at(w, next), "),.:]|{") || text_at(w, next, "[]");
 }
 
-static bool local_ahead(Window *w) {
-    Type type = read_type(w, 0);
-    int name = skip_blanks(w, type.end);
-    int next = skip_blanks(w, skip_name(w, name));
-    if (next == NO_MATCH) return false;
+// A name that is being declared, judging by what follows it.
+static bool declarator_at(Window *w, int i, bool needs_value) {
+    int next = skip_blanks(w, skip_name(w, i));
     if (assignment_at(w, next)) return true;
-    if (!type.conventional) return false;
-    if (at(w, next) == ',') return skip_name(w, skip_space(w, next + 1)) != NO_MATCH;
-    // `Item in\n items` is a test of membership.
-    return statement_end_at(w, next) && (type.certain || !any_word_at(w, name, WORD_OPERATORS));
+    if (at(w, next) != ',') return !needs_value && statement_end_at(w, next);
+    next = skip_space(w, next + 1);
+    return !needs_value && skip_name(w, next) != NO_MATCH && !key_at(w, next);
+}
+
+static bool typed_variable_at(Window *w, int i) {
+    Type type = read_type(w, i);
+    int name = skip_blanks(w, type.end);
+    // `item x` is a call, and `Item in` at the end of a line tests membership.
+    return declarator_at(w, name, !type.conventional || (!type.certain && any_word_at(w, name, WORD_OPERATORS)));
 }
 
 static int skip_type_parameters(Window *w, int i) {
@@ -99,14 +126,25 @@ static bool enum_constant_ahead(Window *w) {
     return statement_end_at(w, next) || is_one_of(at(w, next), ",({");
 }
 
-static bool soft_modifier_ahead(Window *w) {
-    if (word_at(w, 0, "val") || word_at(w, 0, "var")) {
-        int next = skip_blanks(w, 3);
-        if (at(w, next) == '(') return assignment_at(w, skip_space(w, skip_brackets(w, next, 0)));
-        if (any_word_at(w, next, WORD_OPERATORS)) return assignment_at(w, skip_blanks(w, skip_word(w, next)));
-        if (at(w, next) == '*') return is_letter(at(w, next + 1)) && at(w, skip_word(w, next + 1)) == ')';
-        return any_word_at(w, next, MODIFIERS) || skip_name(w, next) != NO_MATCH;
-    }
+typedef struct {
+    bool in_switch;
+    bool type_may_start;
+    bool statement_may_start;
+} Place;
+
+static bool var_or_val_ahead(Window *w, Place place) {
+    int next = skip_blanks(w, skip_word(w, 0));
+    if (at(w, next) == '(') return assignment_at(w, skip_space(w, skip_brackets(w, next, 0)));
+    if (at(w, next) == '*') return at(w, skip_word(w, next + 1)) == ')';
+    if (any_word_at(w, next, WORD_OPERATORS)) return declarator_at(w, next, true);
+    if (any_word_at(w, next, MODIFIERS)) return true;
+    if (!place.statement_may_start) return skip_name(w, next) != NO_MATCH;
+    // Before Groovy 6, `val x` is a call.
+    return declarator_at(w, next, word_at(w, 0, "val")) || typed_variable_at(w, next);
+}
+
+static bool soft_modifier_ahead(Window *w, Place place) {
+    if (word_at(w, 0, "val") || word_at(w, 0, "var")) return var_or_val_ahead(w, place);
     if (word_at(w, 0, "default")) {
         int32_t next = at(w, skip_space(w, skip_word(w, 0)));
         return is_letter(next) || next == '<' || next == '@';
@@ -118,12 +156,6 @@ static bool soft_modifier_ahead(Window *w) {
     }
     return word_at(w, 0, "non-sealed");
 }
-
-typedef struct {
-    bool in_switch;
-    bool type_may_start;
-    bool statement_may_start;
-} Place;
 
 static bool soft_keyword_ahead(Window *w, Place place) {
     static const char *const SOFT_KEYWORDS[] = {"defer", "module", "record", "trait", "yield", NULL};

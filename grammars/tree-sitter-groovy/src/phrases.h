@@ -11,17 +11,20 @@
 // Deeper phrases do not match, which bounds the recursion.
 #define MAX_NESTING 32
 
-static const char *const PRIMITIVES[] = {"boolean", "byte", "char",  "double", "float",
-                                         "int",     "long", "short", "void",   NULL};
+static const char *const PRIMITIVES[] = {
+    "boolean", "byte", "char", "double", "float", "int", "long", "short", "void", NULL,
+};
 
-static const char *const MODIFIERS[] = {"abstract", "def",      "final",        "native",    "private",  "protected", "public",
-                                        "static",   "strictfp", "synchronized", "transient", "volatile", NULL};
+static const char *const MODIFIERS[] = {
+    "abstract", "def", "final", "native", "private", "protected", "public", "static", "strictfp", "synchronized",
+    "transient", "volatile", NULL,
+};
 
 static const char *const KEYWORDS[] = {
-    "assert", "break",   "case",    "catch",  "class", "continue",   "default", "do",         "else",      "enum",
-    "extends", "false",  "finally", "for",    "if",    "implements", "import",  "instanceof", "interface", "new",
-    "null",   "package", "return",  "super",  "switch", "this",      "throw",   "throws",     "true",      "try",
-    "while",  NULL};
+    "assert", "break", "case", "catch", "class", "continue", "default", "do", "else", "enum", "extends", "false",
+    "finally", "for", "if", "implements", "import", "instanceof", "interface", "new", "null", "package", "return",
+    "super", "switch", "this", "throw", "throws", "true", "try", "while", NULL,
+};
 
 static const char *const WORD_OPERATORS[] = {"as", "in", "instanceof", NULL};
 
@@ -64,7 +67,7 @@ static int skip_dollar_slashy_string(Window *w, int i) {
     return NO_MATCH;
 }
 
-// One word, string, bracketed group or other character. `after_operand` tells division from a slashy string.
+// One word, number, string, bracketed group or other character. `after_operand` tells division from a slashy string.
 static int skip_piece(Window *w, int i, bool *after_operand, int depth) {
     int32_t c = at(w, i);
     bool was_after_operand = *after_operand;
@@ -73,9 +76,12 @@ static int skip_piece(Window *w, int i, bool *after_operand, int depth) {
     if (is_one_of(c, "([{")) return skip_brackets(w, i, depth + 1);
     if (is_quote(c) || (c == '/' && !was_after_operand)) return skip_string(w, i, depth);
     if (text_at(w, i, "$/")) return skip_dollar_slashy_string(w, i);
-    if (is_letter(c)) return skip_word(w, i);
-    *after_operand = is_digit(c);
-    return i + 1;
+    if (!is_word_part(c)) {
+        *after_operand = false;
+        return i + 1;
+    }
+    while (is_word_part(at(w, i))) i++;
+    return i;
 }
 
 static int skip_brackets(Window *w, int i, int depth) {
@@ -98,15 +104,20 @@ static int skip_annotations(Window *w, int i) {
 
 // Type arguments or type parameters, from `<` to the matching `>`.
 static int skip_angles(Window *w, int i) {
+    bool after_name = false;
     for (int depth = 0;; i = skip_annotations(w, skip_space(w, i))) {
         int32_t c = at(w, i);
+        bool is_name = is_letter(c) && !word_at(w, i, "extends") && !word_at(w, i, "super");
+        // `a < b` on one line and `c > d` on the next are comparisons.
+        if (is_name && after_name) return NO_MATCH;
+        after_name = is_name;
         if (is_letter(c)) {
             i = skip_qualified_name(w, i);
         } else if (c == '[') {
             i = skip_text(w, skip_space(w, i + 1), "]");
         } else if (is_one_of(c, "<>,?&") && !text_at(w, i, "&&") && !text_at(w, i, "<<")) {
             i++;
-            if (c == '<') depth++;
+            if (c == '<' && ++depth > MAX_NESTING) return NO_MATCH;
             if (c == '>' && --depth == 0) return i;
         } else {
             return NO_MATCH;
@@ -179,6 +190,12 @@ static int skip_default_value(Window *w, int i) {
     return i;
 }
 
+static bool lambda_value_at(Window *w, int i) {
+    int first = skip_space(w, skip_text(w, i, "("));
+    if (at(w, first) != ')' && !is_one_of(at(w, skip_space(w, skip_variable(w, first))), ",)")) return false;
+    return text_at(w, skip_space(w, skip_brackets(w, i, 0)), "->");
+}
+
 typedef struct {
     // The position of whatever follows the parameters.
     int next;
@@ -196,8 +213,7 @@ static Parameters read_parameters(Window *w, int i) {
         if (at(w, found.next) == '=' && !is_one_of(at(w, found.next + 1), "=~")) {
             int value = skip_space(w, found.next + 1);
             // In `{ f = (a, b) -> a }` the arrow belongs to the value.
-            bool is_lambda = at(w, value) == '(' && text_at(w, skip_space(w, skip_brackets(w, value, 0)), "->");
-            found.next = is_lambda ? NO_MATCH : skip_space(w, skip_default_value(w, value));
+            found.next = lambda_value_at(w, value) ? NO_MATCH : skip_space(w, skip_default_value(w, value));
             found.only_names = false;
             found.has_default = true;
         }

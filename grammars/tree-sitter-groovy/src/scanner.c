@@ -94,6 +94,7 @@ static bool line_ends_here(Window *w, TSLexer *lexer, bool line_ended, const boo
 static Token scan_after_operand(Window *w, bool after_blank, const bool *valid) {
     if (valid[TYPE_ARGUMENTS_AHEAD] && at(w, 0) == '<' && type_arguments_ahead(w)) return TYPE_ARGUMENTS_AHEAD;
     if (valid[COMMAND_AHEAD] && command_ahead(w, after_blank)) return COMMAND_AHEAD;
+    if (valid[CHAIN_ARGUMENTS_AHEAD] && chain_arguments_ahead(w)) return CHAIN_ARGUMENTS_AHEAD;
     if (valid[LINE_END] && closing_word_ahead(w)) return LINE_END;
     return NO_TOKEN;
 }
@@ -113,13 +114,15 @@ static Token scan_brace(Window *w, const bool *valid) {
 static Token scan_declaration(Window *w, const Scopes *scopes, const bool *valid) {
     Place place = {is_innermost(scopes, SWITCH_SCOPE), valid[METHOD_AHEAD], valid[LOCAL_AHEAD]};
     if (valid[EACH_AHEAD] && each_ahead(w)) return EACH_AHEAD;
-    if (valid[SOFT_MODIFIER_AHEAD] && soft_modifier_ahead(w)) return SOFT_MODIFIER_AHEAD;
+    if (valid[SOFT_MODIFIER_AHEAD] && soft_modifier_ahead(w, place)) return SOFT_MODIFIER_AHEAD;
     if (valid[SOFT_KEYWORD_AHEAD] && soft_keyword_ahead(w, place)) return SOFT_KEYWORD_AHEAD;
     if (valid[CONSTRUCTOR_AHEAD] && constructor_ahead(w, scopes)) return CONSTRUCTOR_AHEAD;
     if (valid[ENUM_CONSTANT_AHEAD] && enum_constant_ahead(w)) return ENUM_CONSTANT_AHEAD;
     if (valid[METHOD_AHEAD] && method_ahead(w, valid[LOCAL_AHEAD])) return METHOD_AHEAD;
     if (valid[AWAIT_AHEAD] && await_ahead(w)) return AWAIT_AHEAD;
-    return valid[LOCAL_AHEAD] && local_ahead(w) ? LOCAL_AHEAD : NO_TOKEN;
+    if (valid[NAME_AHEAD] && text_at(w, 0, "static.")) return NAME_AHEAD;
+    if (valid[LOCAL_AHEAD] && typed_variable_at(w, 0)) return LOCAL_AHEAD;
+    return valid[SPACED_COMMAND_AHEAD] && spaced_command_ahead(w) ? SPACED_COMMAND_AHEAD : NO_TOKEN;
 }
 
 static Token scan_ahead(Window *w, Scopes *scopes, bool after_blank, const bool *valid) {

@@ -6,6 +6,7 @@
 typedef enum {
     LINE_END,                 // a statement ends without a semicolon
     COMMAND_AHEAD,            // an operand follows an operand: `println x`
+    CHAIN_ARGUMENTS_AHEAD,    // a sign or a bracket starts the arguments of a chain's word: `move x by -1`
     TYPE_ARGUMENTS_AHEAD,     // `<` opens type arguments inside an expression: `Mock(List<String>)`
     LOCAL_AHEAD,              // a type and a name declare a variable: `String x`
     METHOD_AHEAD,             // a method's header, after its modifiers
@@ -13,7 +14,9 @@ typedef enum {
     ENUM_CONSTANT_AHEAD,      // a constant, not another member of the enum
     SOFT_MODIFIER_AHEAD,      // the next word is a modifier here, not a name: `var`, `sealed`
     SOFT_KEYWORD_AHEAD,       // the next word is a keyword here, not a name: `record`, `yield`
+    NAME_AHEAD,               // the next word is a name here, not a keyword: `static.total = 0`
     AWAIT_AHEAD,              // `await` with an operand
+    SPACED_COMMAND_AHEAD,     // only a comma shows that a call has no parentheses: `check [1], x`
     CAST_AHEAD,               // `(Type) operand`
     LAMBDA_AHEAD,             // `(int a) ->`
     INFERRED_LAMBDA_AHEAD,    // `(a, b) ->`

@@ -57,13 +57,15 @@ fn collect(node: Node, source: &[u8], facts: &mut Vec<Fact>) {
         | "annotation_type_declaration" => facts.push(range("class", text(name))),
         "method_declaration" | "annotation_type_element_declaration" => facts.push(range("method", text(name))),
         "constructor_declaration" => facts.push(range("method", "new".into())),
-        "method_invocation" if name.is_none() => facts.push(point("call", 0, "call".into())),
+        "method_invocation" if name.is_none() => {
+            facts.push(point("call", node.child_by_field_name("arguments").map_or(0, line), "call".into()));
+        }
         "method_invocation" => facts.push(point("call", name.map_or(0, line), text(name))),
         "object_creation_expression" => facts.push(point("call", line(node), "new".into())),
         "explicit_constructor_invocation" => {
             facts.push(point("call", line(node), text(node.child_by_field_name("constructor"))));
         }
-        "resource" | "local_variable_declaration" => {
+        "instanceof_expression" | "resource" | "local_variable_declaration" => {
             let mut cursor = node.walk();
             let declarators = node.children_by_field_name("declarator", &mut cursor);
             let names = declarators.filter_map(|declarator| declarator.child_by_field_name("name")).chain(name);

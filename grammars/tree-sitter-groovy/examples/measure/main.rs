@@ -68,7 +68,7 @@ fn accuracy(oracle: &Path) -> Result<()> {
     for kind in ["file"].into_iter().chain(KINDS) {
         if let Some(Tally { expected, missed, extra }) = tallies.get(kind) {
             let share = 100.0 * (expected - missed) as f64 / *expected as f64;
-            println!("{kind:7}{expected:8} expected{missed:6} missed{extra:6} extra{share:9.3}%");
+            println!("{kind:10}{expected:8} expected{missed:6} missed{extra:6} extra{share:9.3}%");
         }
     }
     Ok(())
