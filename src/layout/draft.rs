@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::place::{Content, Places};
 use super::rules::RULES;
 use super::visibility::Visibility;
-use super::{BuildTool, Config, Layout, Module, ModuleId, Root, gradle, paths};
+use super::{BuildTool, Config, Layout, Module, ModuleId, Role, Root, gradle, modules_within, paths};
 use crate::repo::{Entry, Snapshot};
 
 type Reader<'a> = &'a (dyn Fn(&Entry) -> Option<Vec<u8>> + Sync);
@@ -168,14 +169,16 @@ impl<'a> Draft<'a> {
         let kept = earlier.map(|(content, _)| content).filter(|&earlier| rank(earlier) >= rank(content));
         self.places.set_content(&root.dir, kept.unwrap_or(content), owner);
         let roots = &mut self.modules[module as usize].source_roots;
-        if !roots.contains(&root) {
-            roots.push(root);
+        match roots.iter_mut().find(|known| known.dir == root.dir && known.is_resources == root.is_resources) {
+            Some(known) => known.is_test |= root.is_test && !root.is_resources,
+            None => roots.push(root),
         }
     }
 
     pub fn finish(mut self, live_properties: BTreeMap<String, bool>, gradle: gradle::Usage) -> Layout {
         self.follow_links();
         self.follow_named_paths();
+        self.depend_on_codeless_tops();
         let is_unbuilt = |module: &Module| module.tool == BuildTool::Plain && !module.source_roots.is_empty();
         if self.modules.iter().filter(|module| is_unbuilt(module)).count() > 1
             && self.modules.iter().all(|module| module.tool == BuildTool::Plain)
@@ -214,23 +217,45 @@ impl<'a> Draft<'a> {
                 self.add_dependency(user, used);
                 self.add_dependency(used, user);
             }
-            if self.places.place_by_default(link).role != super::Role::Inert {
+            if self.places.place_by_default(link).role != Role::Inert {
                 self.name_path(user, target);
             }
         }
     }
 
+    /// What the build reads is an input of the module that names it, wherever it lies.
     fn follow_named_paths(&mut self) {
-        for (module, path) in std::mem::take(&mut self.named_paths) {
+        let named = std::mem::take(&mut self.named_paths);
+        let roots = self.modules.iter().flat_map(|module| &module.source_roots).map(|root| root.dir.as_str());
+        let dirs = self.modules.iter().map(|module| module.dir.as_str()).chain(roots);
+        let holders: FxHashSet<&str> = dirs.flat_map(|dir| paths::ancestors(dir).chain([dir])).collect();
+        // A folder that holds a module or a root is named for what is known about it already.
+        self.places.build_inputs =
+            named.iter().map(|(_, path)| path).filter(|path| !holders.contains(path.as_str())).cloned().collect();
+
+        for (module, path) in named {
             let owner = self.places.module_of(&path);
             let Module { dir, source_roots, .. } = &self.modules[owner as usize];
-            let holds_a_root = *dir == path || source_roots.iter().any(|root| paths::contains(&path, &root.dir));
-            let is_around = paths::contains(dir, &self.modules[module as usize].dir);
-            if !is_around || (!source_roots.is_empty() && *dir != path) {
+            let is_seen_anyway = paths::contains(dir, &self.modules[module as usize].dir)
+                && (owner == module || source_roots.is_empty() || *dir == path);
+            let mut files = self.snapshot.get(&path).into_iter().chain(self.snapshot.under(&path));
+            if !is_seen_anyway && files.any(|file| self.places.place_by_default(&file.path).role != Role::Inert) {
                 self.add_dependency(module, owner);
             }
-            if !holds_a_root {
-                self.places.build_inputs.insert(path);
+        }
+    }
+
+    /// A few resources or stray sources do not stop a folder from being the top of the modules in it, whose
+    /// unexplained files may affect them all.
+    fn depend_on_codeless_tops(&mut self) {
+        let has_code = |root: &Root| matches!(self.places.content_at(&root.dir), Some((Content::Sources { .. }, _)));
+        let is_codeless =
+            |module: &Module| !module.source_roots.is_empty() && !module.source_roots.iter().any(has_code);
+        let tops: Vec<ModuleId> =
+            (0..).zip(&self.modules).filter(|(_, module)| is_codeless(module)).map(|(id, _)| id).collect();
+        for top in tops {
+            for inner in modules_within(&self.modules, &self.modules[top as usize].dir) {
+                self.add_dependency(inner, top);
             }
         }
     }

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::draft::Draft;
 use super::place::Content;
+use super::rules::RULES;
 use super::{BuildTool, ModuleId, Role, Root, paths};
 
 const LANGUAGES: [&str; 5] = ["java", "groovy", "kotlin", "scala", "aspectj"];
@@ -103,7 +104,9 @@ fn claim_by_convention(draft: &mut Draft<'_>, path: &str) {
     // Without a build, `src/acme/resources` may as well be a package.
     let has_java = || draft.snapshot.under(dir).iter().any(|file| file.path.ends_with(".java"));
     let is_standard = set == "main" || paths::sounds_like_tests(set);
-    if draft.places.content_at(dir).is_some() || (!is_built && !is_standard && has_java()) {
+    let is_documentation =
+        is_resources && RULES.files.inert_folders.matches(&format!("{}/.", &dir[around.module_len..]));
+    if draft.places.content_at(dir).is_some() || is_documentation || (!is_built && !is_standard && has_java()) {
         return;
     }
     let is_test =
@@ -153,8 +156,8 @@ fn claim_by_package(draft: &mut Draft<'_>, path: &str, explained: &mut FxHashSet
     let is_loose = is_built || above_package.is_none();
     let root = above_package.unwrap_or_else(|| dir.to_owned());
     let name = paths::below(&module.dir, &root).unwrap_or_default();
-    let is_main = name.split('/').any(|name| name == "main");
-    let is_test = paths::sounds_like_tests(name) || (is_built && !is_main && holds_tests(draft, &root));
+
+    let is_test = paths::sounds_like_tests(name) || (is_built && holds_tests(draft, &root));
     explained.insert(if root == "." { "*".to_owned() } else { format!("{root}/*") });
     draft.claim(around.module, Root { dir: root, is_test, is_resources: false }, is_loose);
 }
@@ -166,19 +169,22 @@ fn find_tests_beside_code(draft: &mut Draft<'_>, module: ModuleId) {
         return;
     }
     for root in owner.source_roots.clone() {
-        if !root.is_resources && !root.dir.contains("src/main/") && holds_tests(draft, &root.dir) {
+        if !root.is_resources && holds_tests(draft, &root.dir) {
             let is_loose = matches!(draft.places.content_at(&root.dir), Some((Content::LooseSources { .. }, _)));
-            draft.modules[module as usize].source_roots.retain(|known| *known != root);
+
             draft.claim(module, Root { is_test: true, ..root }, is_loose);
         }
     }
 }
 
+/// Judged by the files' names. Classes under `src/main` are no tests, whatever they are called.
 pub(super) fn holds_tests(draft: &Draft<'_>, dir: &str) -> bool {
-    draft.snapshot.under(dir).iter().filter(|file| paths::has_source_extension(&file.path)).any(|file| {
-        let class = paths::file_name(&file.path).split('.').next().unwrap_or_default();
-        class.starts_with("Test") || ["Test", "Tests", "TestCase", "Spec", "IT"].iter().any(|end| class.ends_with(end))
-    })
+    !format!("/{dir}/").contains("/src/main/")
+        && draft.snapshot.under(dir).iter().filter(|file| paths::has_source_extension(&file.path)).any(|file| {
+            let class = paths::file_name(&file.path).split('.').next().unwrap_or_default();
+            class.starts_with("Test")
+                || ["Test", "Tests", "TestCase", "Spec", "IT"].iter().any(|end| class.ends_with(end))
+        })
 }
 
 fn package_of(source: &str) -> Option<String> {

@@ -14,6 +14,8 @@ mod patterns;
 mod place;
 mod pluggy;
 mod rules;
+#[cfg(test)]
+mod tests;
 mod visibility;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -184,13 +184,12 @@ impl Places {
 
     fn role_outside_roots(&self, path: &str, in_module: &str) -> Role {
         let rules = &RULES.files;
+        let feeds_generator = || self.is_build_input(path) && rules.generator_inputs.matches(paths::file_name(path));
         if rules.build.matches(in_module) {
             Role::BuildLogic
         } else if rules.not_inert.matches(in_module) {
             Role::Other
-        } else if rules.inert.matches(in_module)
-            || (rules.inert_unless_built.matches(in_module) && !self.is_build_input(path))
-        {
+        } else if rules.inert.matches(in_module) || (rules.inert_folders.matches(in_module) && !feeds_generator()) {
             Role::Inert
         } else {
             Role::Other

@@ -11,6 +11,8 @@ mod error;
 mod merge_base;
 mod project;
 mod snapshot;
+#[cfg(test)]
+mod tests;
 mod walk;
 mod working_tree;
 

@@ -52,8 +52,10 @@ impl Repo {
                 let mut filters = Filters::new(git, index);
                 let mut listing = Listing::default();
                 for file in batch {
-                    let Some(path) = file.path.strip_prefix(prefix) else { continue };
-                    let staged = file.tracked.map(|position| BlobId::from_git(&index.state.entry(position).id));
+                    let tracked = file.tracked.map(|position| index.state.entry(position));
+                    let name: &[u8] = tracked.map_or(&file.path, |entry| entry.path(&index.state));
+                    let Some(path) = name.strip_prefix(prefix) else { continue };
+                    let staged = tracked.map(|entry| BlobId::from_git(&entry.id));
                     match self.hash(file, staged, &mut filters) {
                         Ok(blob) => listing.push(path, blob, file.kind == Kind::Link),
                         Err(error) if error.kind() == ErrorKind::NotFound => {}
@@ -113,9 +115,6 @@ fn adopt_tracked_spelling(index: &Index, is_clean: &[bool], found: &mut Found) {
         unseen.remove(&file.path.to_lowercase());
     }
     for file in found.unknown.iter_mut().filter(|file| file.tracked.is_none()) {
-        if let Some(position) = unseen.remove(&file.path.to_lowercase()) {
-            file.path = index.state.entry(position).path(&index.state).to_vec();
-            file.tracked = Some(position);
-        }
+        file.tracked = unseen.remove(&file.path.to_lowercase());
     }
 }

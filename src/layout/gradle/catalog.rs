@@ -4,28 +4,45 @@ use std::collections::BTreeMap;
 
 use toml::{Table, Value};
 
-/// Each entry under its accessor without the catalog's name (`junit.api`, `plugins.spotless`, `versions.groovy`),
-/// with the versions and libraries that it refers to filled in.
-pub fn entries(text: &str) -> Option<BTreeMap<String, String>> {
+#[derive(PartialEq)]
+pub struct Entry {
+    /// Its value, and those of the entries that it refers to.
+    meaning: String,
+    /// A library's version, or a bundle's libraries.
+    pub refers_to: Vec<String>,
+}
+
+/// Each entry under its accessor without the catalog's name: `junit.api`, `plugins.spotless`, `versions.groovy`.
+pub fn entries(text: &str) -> Option<BTreeMap<String, Entry>> {
     let catalog: Table = text.parse().ok()?;
     let section = |name: &str| catalog.get(name).and_then(Value::as_table).into_iter().flatten();
-    let mut entries = BTreeMap::new();
+    let mut entries = BTreeMap::<String, Entry>::new();
     for (name, prefix) in
         [("versions", "versions."), ("libraries", ""), ("plugins", "plugins."), ("bundles", "bundles.")]
     {
         for (alias, value) in section(name) {
             let version = value.get("version").and_then(|version| version.get("ref")?.as_str());
-            let members = value.as_array().into_iter().flatten().filter_map(Value::as_str).map(accessor);
-            let referred = version.map(|name| format!("versions.{}", accessor(name))).into_iter().chain(members);
-            let referred: Vec<&String> = referred.filter_map(|key| entries.get(&key)).collect();
-            let meaning = format!("{value} {referred:?}");
-            entries.insert(format!("{prefix}{}", accessor(alias)), meaning);
+            let members = value
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter(|_| name == "bundles")
+                .filter_map(Value::as_str)
+                .map(accessor);
+            let refers_to: Vec<String> =
+                version.map(|name| format!("versions.{}", accessor(name))).into_iter().chain(members).collect();
+            let referred: String =
+                refers_to.iter().filter_map(|key| Some(entries.get(key)?.meaning.as_str())).collect();
+            entries.insert(
+                format!("{prefix}{}", accessor(alias)),
+                Entry { meaning: format!("{value}{referred}"), refers_to },
+            );
         }
     }
     Some(entries)
 }
 
-pub fn accessor(alias: &str) -> String {
+fn accessor(alias: &str) -> String {
     alias.replace(['-', '_'], ".")
 }
 

@@ -8,7 +8,7 @@ mod script;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 pub(super) use impact::{catalog_impact, script_impact};
@@ -16,7 +16,7 @@ pub(super) use impact::{catalog_impact, script_impact};
 use super::draft::Draft;
 use super::rules::RULES;
 use super::{ModuleId, Root, infer, paths};
-use facts::{Fact, Scope};
+use facts::{Fact, Holder, Scope};
 use projects::{Project, Projects};
 
 /// Which modules depend on which parts of the build.
@@ -76,12 +76,25 @@ pub(super) fn read(draft: &mut Draft<'_>) -> Usage {
     usage.project_scripts = scripts.iter().filter(is_project_script).map(|script| script.path.to_owned()).collect();
     find_hosts_of_shared_scripts(&mut scripts, &projects);
 
+    find_uses_of_computed_projects(&mut scripts);
+    let names_on_disk: FxHashSet<&str> =
+        draft.snapshot.entries().iter().flat_map(|entry| entry.path.split('/')).collect();
     for script in &scripts {
         let mut users = BTreeSet::new();
         for run in script.facts.chunk_by(|a, b| a.0 == b.0) {
-            for project in in_scope(&projects, &script.hosts, &run[0].0).into_iter().map(|at| &projects.all[at]) {
-                run.iter().for_each(|(_, fact)| apply(draft, &projects, project, script.path, fact));
-                users.insert(project.module);
+            let configured = in_scope(&projects, &script.hosts, &run[0].0);
+            users.extend(configured.iter().map(|&at| projects.all[at].module));
+            for (_, fact) in run {
+                match fact {
+                    Fact::Chain(..) | Fact::DefinesProjects(_) => {}
+                    Fact::Text(text) if !names_on_disk.contains(paths::file_name(text.trim_end_matches('/'))) => {}
+                    Fact::UsesComputedProject if configured.len() == projects.all.len() && configured.len() > 1 => {
+                        draft.give_up(format!("{} computes which projects depend on which", script.path));
+                    }
+                    _ => {
+                        configured.iter().for_each(|&at| apply(draft, &projects, &projects.all[at], script.path, fact))
+                    }
+                }
             }
         }
         users.extend(in_scope(&projects, &script.hosts, &Scope::Below).into_iter().map(|at| projects.all[at].module));
@@ -115,7 +128,13 @@ fn load_scripts<'a>(draft: &mut Draft<'a>, projects: &Projects) -> Vec<Script<'a
         if parsed.is_none() {
             draft.give_up(format!("{path} cannot be read"));
         }
-        let (facts, all_facts) = parsed.unwrap_or_default();
+        let (mut facts, all_facts) = parsed.unwrap_or_default();
+        // Settings name projects in order to place them.
+        if projects::is_settings(path)
+            && !facts.iter().any(|(_, fact)| matches!(fact, Fact::Chain(_, Holder::Dependencies)))
+        {
+            facts.retain(|(_, fact)| !matches!(fact, Fact::Uses { .. }));
+        }
         let (dir, name) = (paths::parent(path), paths::file_name(path));
         let has_standard_script = || {
             ["build.gradle", "build.gradle.kts"]
@@ -148,7 +167,7 @@ fn find_hosts_of_shared_scripts(scripts: &mut [Script<'_>], projects: &Projects)
     let mut applications = Vec::new();
     for (user, script) in scripts.iter().enumerate() {
         for (scope, fact) in &script.all_facts {
-            let (Fact::Text(mention) | Fact::Chain(mention)) = fact else { continue };
+            let (Fact::Text(mention) | Fact::Chain(mention, _)) = fact else { continue };
             let name = stem(mention);
             let is_computed = is_script(mention) && name.contains('$') && !projects::is_settings(script.path);
             let is_named = |at: &&usize| {
@@ -173,6 +192,40 @@ fn find_hosts_of_shared_scripts(scripts: &mut [Script<'_>], projects: &Projects)
                 has_grown |= scripts[*used].hosts.insert(host);
             }
         }
+    }
+}
+
+/// Turns each dependency on a variable or function that yields computed projects into a computed dependency.
+fn find_uses_of_computed_projects(scripts: &mut [Script<'_>]) {
+    // Each name, with the script that alone can use it.
+    let mut computed: BTreeSet<(Option<usize>, String)> = BTreeSet::new();
+    let yields_projects = |computed: &BTreeSet<(Option<usize>, String)>, script: usize, chain: &str| {
+        let is_visible = |(home, name): &(Option<usize>, String)| {
+            home.is_none_or(|home| home == script) && chain.split('.').any(|word| word == name)
+        };
+        // `projects.core` is an accessor even in a build that has a function of that name.
+        !chain.starts_with("projects.") && computed.iter().any(is_visible)
+    };
+    let mut has_grown = true;
+    while std::mem::take(&mut has_grown) {
+        for (at, script) in scripts.iter().enumerate() {
+            for (_, fact) in &script.facts {
+                let definition = match fact {
+                    Fact::DefinesProjects(definition) => definition,
+                    Fact::Chain(chain, Holder::Definition(definition)) if yields_projects(&computed, at, chain) => {
+                        definition
+                    }
+                    _ => continue,
+                };
+                let home = (definition.is_local && is_script(script.path)).then_some(at);
+                has_grown |= computed.insert((home, definition.name.clone()));
+            }
+        }
+    }
+    for (at, script) in scripts.iter_mut().enumerate() {
+        let is_use = |(_, fact): &&(Scope, Fact)| matches!(fact, Fact::Chain(chain, Holder::Dependencies) if yields_projects(&computed, at, chain));
+        let scopes: Vec<Scope> = script.facts.iter().filter(is_use).map(|(scope, _)| scope.clone()).collect();
+        script.facts.extend(scopes.into_iter().map(|scope| (scope, Fact::UsesComputedProject)));
     }
 }
 
@@ -202,11 +255,12 @@ fn apply(draft: &mut Draft<'_>, projects: &Projects, project: &Project, script: 
             Some(modules) => modules.into_iter().for_each(|used| draft.add_dependency(project.module, used)),
             // An accessor that fits no project is the root's, or no accessor at all.
             None if *is_accessor => draft.depend_on_all(project.module),
-            None if projects.is_logic(script) && !script.contains("/src/") => {}
+            // Build logic is taken to run in every build, and has projects of its own.
+            None if projects.is_logic(script)
+                && (!script.contains("/src/") || projects.all.iter().any(|other| other.path == *path)) => {}
             None => draft.give_up(format!("{script} uses the project `{path}`, whose folder was not found")),
         },
-        Fact::UsesComputedProject if paths::parent(script) == project.dir => draft.depend_on_all(project.module),
-        Fact::UsesComputedProject => draft.give_up(format!("{script} computes which projects depend on which")),
+        Fact::UsesComputedProject => draft.depend_on_all(project.module),
         &Fact::SourceDir { ref path, is_test, is_main, is_resources } => {
             if let Some(dir) = follow(path, &project.dir, &project.build_dir) {
                 let is_test = is_test || (!is_main && infer::holds_tests(draft, &dir));
@@ -221,7 +275,7 @@ fn apply(draft: &mut Draft<'_>, projects: &Projects, project: &Project, script: 
                     .for_each(|path| draft.name_path(project.module, path));
             }
         }
-        Fact::Text(_) | Fact::Chain(_) => {}
+        Fact::Text(_) | Fact::Chain(..) | Fact::DefinesProjects(_) => {}
     }
 }
 
@@ -247,13 +301,13 @@ fn catalog_users(
         .map(|entry| entry.path.as_str())
         .filter(|path| path.ends_with(".versions.toml"))
         .collect();
-    let entries: BTreeMap<String, String> =
+    let entries: BTreeMap<String, catalog::Entry> =
         draft.parse_all(&files, catalog::entries).into_iter().flatten().flatten().flatten().collect();
     let mut users: BTreeMap<String, BTreeSet<ModuleId>> = BTreeMap::new();
     let named = |fact: &Fact| {
         let mut keys = match fact {
             Fact::Text(text) => catalog::candidates(text, true),
-            Fact::Chain(chain) => catalog::candidates(chain, false),
+            Fact::Chain(chain, _) => catalog::candidates(chain, false),
             _ => Vec::new(),
         };
         keys.retain(|key| entries.contains_key(key));
@@ -272,12 +326,9 @@ fn catalog_users(
             }
         }
     }
-    // A version that entries refer to acts through them.
-    for key in entries.keys().filter(|key| key.starts_with("versions.")) {
-        let alias = &key["versions.".len()..];
-        if entries.values().any(|meaning| catalog::accessor(meaning).contains(&format!("ref = \"{alias}\""))) {
-            users.entry(key.clone()).or_default();
-        }
+    // These act through the entries that refer to them.
+    for key in entries.values().flat_map(|entry| &entry.refers_to) {
+        users.entry(key.clone()).or_default();
     }
     users.into_iter().map(|(key, modules)| (key, modules.into_iter().collect())).collect()
 }
@@ -287,7 +338,7 @@ fn used_properties(draft: &mut Draft<'_>, scripts: &[Script<'_>]) -> BTreeSet<St
     let names = draft.parse_all(&files, super::impact::settings).into_iter().flatten().flat_map(BTreeMap::into_keys);
     let is_used = |name: &String| {
         let mut facts = scripts.iter().flat_map(|script| &script.facts);
-        facts.any(|(_, fact)| matches!(fact, Fact::Text(mention) | Fact::Chain(mention) if mention.contains(name)))
+        facts.any(|(_, fact)| matches!(fact, Fact::Text(mention) | Fact::Chain(mention, _) if mention.contains(name)))
     };
     names.filter(|name| RULES.build.is_inert_property(name)).filter(is_used).collect()
 }

@@ -20,6 +20,8 @@ const PLUGIN_DEVELOPMENT: [&str; 3] = ["kotlin-dsl", "groovy-gradle-plugin", "ja
 struct Settings {
     /// Project paths, with their leading `:`.
     included: BTreeSet<String>,
+    /// Those among them that have no folder where their path suggests.
+    displaced: Vec<String>,
     /// The folders of the projects that say where theirs is.
     moved: BTreeMap<String, String>,
     /// Included builds, and whether they were included for their plugins.
@@ -32,6 +34,8 @@ pub struct Project {
     pub build_dir: String,
     /// Such as `:a:b`.
     pub path: String,
+    simple_path: String,
+    simple_folder: String,
 }
 
 #[derive(Default)]
@@ -54,8 +58,12 @@ fn last_name(project_path: &str) -> &str {
     project_path.rsplit([':', '/']).next().unwrap_or_default()
 }
 
+fn default_dir(build_dir: &str, project_path: &str) -> Option<String> {
+    paths::join(build_dir, &project_path[1..].replace(':', "/"))
+}
+
 impl Settings {
-    fn read(dir: &str, script: &[Statement]) -> Settings {
+    fn read(draft: &Draft<'_>, dir: &str, script: &[Statement]) -> Settings {
         let mut settings = Settings::default();
         let as_path = |text: &str| format!(":{}", text.trim_start_matches(':'));
         let (mut is_computed, mut texts) = (false, Vec::new());
@@ -86,6 +94,10 @@ impl Settings {
                 .included
                 .extend(texts.into_iter().filter(|text| !text.is_empty() && !text.contains('/')).map(as_path));
         }
+        let is_displaced = |path: &&String| {
+            !settings.moved.contains_key(*path) && !default_dir(dir, path).is_some_and(|dir| draft.is_folder(&dir))
+        };
+        settings.displaced = settings.included.iter().filter(is_displaced).cloned().collect();
         settings
     }
 
@@ -93,11 +105,7 @@ impl Settings {
     fn path_of(&self, build_dir: &str, dir: &str) -> Option<String> {
         let by_position = format!(":{}", paths::below(build_dir, dir).unwrap_or_default().replace('/', ":"));
         let moved = self.moved.iter().find(|(_, folder)| *folder == dir).map(|(path, _)| path);
-        let by_name = || {
-            self.included
-                .iter()
-                .find(|path| last_name(path) == paths::file_name(dir) && !self.moved.contains_key(*path))
-        };
+        let by_name = || self.displaced.iter().find(|path| last_name(path) == paths::file_name(dir));
         moved.or(self.included.get(&by_position)).or_else(by_name).cloned()
     }
 }
@@ -113,7 +121,7 @@ impl Projects {
             .collect();
         let mut builds = BTreeMap::new();
         for (file, script) in settings_files.iter().zip(draft.parse_all(&settings_files, script::parse)) {
-            builds.insert(paths::parent(file), Settings::read(paths::parent(file), &script.unwrap_or_default()));
+            builds.insert(paths::parent(file), Settings::read(draft, paths::parent(file), &script.unwrap_or_default()));
         }
         let mut projects = Projects { logic_dirs: logic_dirs(draft, &builds), ..Projects::default() };
         builds.retain(|dir, _| !projects.is_logic(dir));
@@ -129,11 +137,12 @@ impl Projects {
         let mut dirs: BTreeSet<String> =
             scripts.iter().filter(is_project_script).map(|path| paths::parent(path).to_owned()).collect();
         for (&build_dir, settings) in &builds {
-            let included =
-                settings.included.iter().filter_map(|path| paths::join(build_dir, &path[1..].replace(':', "/")));
-            let has_sources = |dir: &String| draft.is_folder(&paths::child(dir, "src"));
+            let included = settings.included.iter().filter_map(|path| default_dir(build_dir, path));
+            let is_in_use = |dir: &String| {
+                draft.is_folder(&paths::child(dir, "src")) || scripts.iter().any(|script| paths::parent(script) == dir)
+            };
             dirs.extend(
-                included.filter(has_sources).chain(settings.moved.values().cloned()).chain([build_dir.to_owned()]),
+                included.filter(is_in_use).chain(settings.moved.values().cloned()).chain([build_dir.to_owned()]),
             );
             // A project that is configured from outside needs no script, and its folder may be computed.
             let with_sources =
@@ -154,14 +163,23 @@ impl Projects {
                 mover.or(around).map_or((dir.as_str(), None), |(dir, settings)| (dir, Some(settings)));
             let listed =
                 if dir == build_dir { None } else { settings.and_then(|settings| settings.path_of(build_dir, &dir)) };
-            let is_data = draft.looks_like_fixture(&dir) && (listed.is_none() || dir.contains("resources/"));
+            let is_data = draft.looks_like_fixture(&dir)
+                && (listed.is_none() || (dir.contains("src/") && dir.contains("/resources/")));
             if is_data || projects.is_logic(&dir) {
                 continue;
             }
             let relative = paths::below(build_dir, &dir).filter(|_| dir != build_dir).unwrap_or_default();
             let path = listed.unwrap_or_else(|| format!(":{}", relative.replace('/', ":")));
             let module = draft.add_module(&dir, BuildTool::Gradle, &path, build_dir);
-            projects.all.push(Project { module, build_dir: build_dir.to_owned(), dir, path });
+            let (simple_path, simple_folder) = (simplified(&path), simplified(paths::file_name(&dir)));
+            projects.all.push(Project {
+                module,
+                build_dir: build_dir.to_owned(),
+                dir,
+                path,
+                simple_path,
+                simple_folder,
+            });
         }
 
         for dir in &projects.logic_dirs {
@@ -203,13 +221,12 @@ impl Projects {
             path.rmatch_indices(':').map(|(end, _)| &path[..end]).filter(|path| is_accessor && !path.is_empty());
         std::iter::once(path).chain(shorter).map(simplified).find_map(|path| {
             let name = last_name(&path);
-            let folder = |project: &Project| simplified(paths::file_name(&project.dir));
-            matching(&|project| simplified(&project.path) == path)
+            matching(&|project| project.simple_path == path)
                 .or_else(|| {
-                    matching(&|project| folder(project) == name || simplified(last_name(&project.path)) == name)
+                    matching(&|project| project.simple_folder == name || last_name(&project.simple_path) == name)
                 })
                 // Settings often add a prefix to the folder's name.
-                .or_else(|| matching(&|project| project.dir != "." && name.ends_with(&folder(project))))
+                .or_else(|| matching(&|project| project.dir != "." && name.ends_with(&project.simple_folder)))
         })
     }
 }

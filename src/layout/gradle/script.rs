@@ -108,8 +108,7 @@ impl Statement {
     }
 
     fn reaches_the_code(&self) -> bool {
-        self.has_any(&["srcDir", "srcDirs", "buildDir", "buildDirectory"]) && self.has_any(&["into", "srcDir"])
-            || self.blocks.iter().flatten().any(Statement::reaches_the_code)
+        self.has_any(&["srcDir"]) || self.blocks.iter().flatten().any(Statement::reaches_the_code)
     }
 }
 

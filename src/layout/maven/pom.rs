@@ -1,5 +1,7 @@
 //! A POM as a tree without comments and layout, and the part of it that can matter to a test.
 
+use quick_xml::events::Event;
+
 use crate::layout::rules::RULES;
 
 /// Far deeper than any real POM.
@@ -34,27 +36,25 @@ pub struct Element {
 
 impl Element {
     pub fn parse(text: &str) -> Option<Element> {
+        let text = Some(text.trim_start()).filter(|text| is_shallow(text))?;
         let parse = |text: &str| {
             let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
-            Self::from_node(roxmltree::Document::parse_with_options(text, options).ok()?.root_element(), 0)
+            Some(Self::from_node(roxmltree::Document::parse_with_options(text, options).ok()?.root_element()))
         };
         // Maven also knows HTML's entities, such as `&oslash;` in a developer's name.
-        let mut project = parse(text.trim_start()).or_else(|| parse(&text.trim_start().replace('&', "&amp;")))?;
+        let mut project = parse(text).or_else(|| parse(&text.replace('&', "&amp;")))?;
         project.attributes.clear();
         Some(project)
     }
 
-    fn from_node(node: roxmltree::Node<'_, '_>, depth: usize) -> Option<Element> {
+    fn from_node(node: roxmltree::Node<'_, '_>) -> Element {
         let text: String = node.children().filter(|child| child.is_text()).filter_map(|child| child.text()).collect();
-        let children = node.children().filter(|child| child.is_element());
-        Some(Element {
+        Element {
             name: node.tag_name().name().to_owned(),
             attributes: node.attributes().map(|pair| (pair.name().to_owned(), pair.value().to_owned())).collect(),
             text: text.trim().to_owned(),
-            children: children
-                .map(|child| Self::from_node(child, depth + 1).filter(|_| depth < MAX_DEPTH))
-                .collect::<Option<_>>()?,
-        })
+            children: node.children().filter(|child| child.is_element()).map(Self::from_node).collect(),
+        }
     }
 
     pub fn child(&self, name: &str) -> Option<&Element> {
@@ -147,4 +147,20 @@ impl Element {
             (old, new) => new.or(old).as_ref().map(label).unwrap_or_default(),
         }
     }
+}
+
+/// The tree parser recurses, so a streaming one checks the depth first.
+fn is_shallow(text: &str) -> bool {
+    let mut reader = quick_xml::Reader::from_str(text);
+    let mut depth = 0_usize;
+    while depth <= MAX_DEPTH {
+        match reader.read_event() {
+            Ok(Event::Start(_)) => depth += 1,
+            Ok(Event::End(_)) => depth = depth.saturating_sub(1),
+            Ok(Event::Eof) => return true,
+            Ok(_) => {}
+            Err(_) => break,
+        }
+    }
+    false
 }
