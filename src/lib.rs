@@ -6,3 +6,4 @@ pub mod layout;
 pub mod map;
 pub mod repo;
 pub mod suite;
+pub mod syntax;

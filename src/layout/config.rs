@@ -97,6 +97,10 @@ impl Config {
         self.always_run.matches(test)
     }
 
+    pub fn has_always_run(&self) -> bool {
+        !self.always_run.is_empty()
+    }
+
     /// The tests that a change to this path selects, from all the ties that match it.
     pub fn tests_tied_to(&self, path: &str) -> Option<TestPatterns> {
         let ties = self.ties.iter().filter(|tie| tie.files.matches(path));

@@ -1,0 +1,240 @@
+//! Summarizes what each method does to state that outlives the call, as far as its own type shows.
+
+use std::sync::LazyLock;
+
+use super::Name;
+use super::code::{Body, Expr, Local};
+use super::outline::{Flags, MemberDecl, MemberKind, TypeDecl};
+
+/// What library methods are taken to do to their receivers and arguments; see `data/mutators.txt`.
+pub struct Mutators {
+    receiver: Vec<&'static str>,
+    memoizing: Vec<&'static str>,
+    argument: Vec<&'static str>,
+    exposing: Vec<&'static str>,
+    immutable: Vec<&'static str>,
+}
+
+pub static MUTATORS: LazyLock<Mutators> = LazyLock::new(|| {
+    let list = |heading: &str| {
+        let lines = include_str!("../../data/mutators.txt").lines().filter_map(|line| line.strip_prefix(heading));
+        lines.flat_map(str::split_whitespace).collect()
+    };
+    Mutators {
+        receiver: list("receiver:"),
+        memoizing: list("memoizing:"),
+        argument: list("argument:"),
+        exposing: list("exposing:"),
+        immutable: list("immutable:"),
+    }
+});
+
+impl Mutators {
+    pub fn changes_receiver(&self, method: &str) -> bool {
+        let starts = |word: &&str| method.strip_prefix(word).is_some_and(|rest| !rest.starts_with(char::is_lowercase));
+        self.receiver.iter().any(starts)
+    }
+
+    pub fn memoizes(&self, method: &str) -> bool {
+        self.memoizing.contains(&method)
+    }
+
+    /// The position of the argument that a static helper changes.
+    pub fn changed_argument(&self, method: &str) -> Option<usize> {
+        self.argument.iter().find_map(|entry| entry.strip_prefix(method)?.strip_prefix('@')?.parse().ok())
+    }
+
+    pub fn exposes_receiver(&self, method: &str) -> bool {
+        self.exposing.contains(&method)
+    }
+
+    pub fn is_immutable(&self, simple_type_name: &str) -> bool {
+        self.immutable.contains(&simple_type_name)
+    }
+}
+
+/// The static fields of the types around `decl`.
+pub(super) fn outer_statics(types: &[TypeDecl], decl: &TypeDecl) -> Vec<MemberDecl> {
+    let outers = std::iter::successors(decl.outer, |&outer| types[outer as usize].outer);
+    let members = outers.flat_map(|outer| &types[outer as usize].members);
+    members.filter(|member| member.kind == MemberKind::Field && member.is_static()).cloned().collect()
+}
+
+pub(super) fn summarize(decl: &mut TypeDecl, bodies: &[Body], outer_statics: &[MemberDecl], locals: &[Local]) {
+    // Effects pass from callee to caller; real chains within one type are short.
+    for _ in 0..4 {
+        let mut grew = false;
+        for (index, body) in bodies.iter().enumerate() {
+            let member = &decl.members[index];
+            if member.kind != MemberKind::Method || body.code.is_empty() {
+                continue;
+            }
+            let mut scan = Scan { decl, outer_statics, locals, body, member, found: Found::default() };
+            body.code.iter().for_each(|expr| scan.visit(expr));
+            let Found { mut flags, value, overwrites, .. } = scan.found;
+            if flags.has(Flags::MUTATES_SELF) && !overwrites {
+                flags |= Flags::MEMOIZES;
+            }
+            let member = &mut decl.members[index];
+            let flags = member.flags.without(Flags::MEMOIZES) | flags;
+            grew |= member.flags != flags || member.value != value;
+            (member.flags, member.value) = (flags, value);
+        }
+        if !grew {
+            break;
+        }
+    }
+}
+
+/// Whether a write under a condition looks like filling a cache, which no caller's argument can spoil.
+pub fn may_memoize(member: &MemberDecl) -> bool {
+    member.params.is_empty() || !matches!(member.ty.name.as_str(), "void" | "boolean")
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Holder<'a> {
+    Instance(&'a Name),
+    Static(&'a Name),
+    Argument(usize),
+}
+
+#[derive(Default)]
+struct Found<'a> {
+    flags: Flags,
+    value: Name,
+    overwrites: bool,
+    /// Whether a condition has been passed, so that a later write may be skipped.
+    is_conditional: bool,
+    aliases: Vec<(u32, Holder<'a>)>,
+}
+
+struct Scan<'a> {
+    decl: &'a TypeDecl,
+    outer_statics: &'a [MemberDecl],
+    locals: &'a [Local],
+    body: &'a Body,
+    member: &'a MemberDecl,
+    found: Found<'a>,
+}
+
+impl<'a> Scan<'a> {
+    fn visit(&mut self, expr: &'a Expr) {
+        self.found.is_conditional |= matches!(expr, Expr::Conditional(_));
+        expr.for_each_child(|child| self.visit(child));
+        match expr {
+            Expr::Declare { local, value: Some(value) } => self.alias(*local, value),
+            Expr::Assign { target, value, reads } => match **target {
+                Expr::Local { index, .. } => self.alias(index, value),
+                _ => self.write(self.holder(target, false), !reads && self.is_guarded()),
+            },
+            Expr::Return(value) => {
+                if let Some(Holder::Instance(field) | Holder::Static(field)) = self.holder(value, true) {
+                    self.found.value = field.clone();
+                }
+            }
+            Expr::Call(call) => match &call.object {
+                None | Some(Expr::This) => {
+                    for callee in self.own_methods(&call.name, call.args.len()) {
+                        if callee.flags.has(Flags::MUTATES_SELF) {
+                            self.write(Some(Holder::Instance(&callee.name)), callee.flags.has(Flags::MEMOIZES));
+                        }
+                        if callee.flags.has(Flags::STORES_ARGUMENT) {
+                            self.write(Some(Holder::Static(&callee.name)), false);
+                        }
+                        for (position, arg) in call.args.iter().enumerate() {
+                            if callee.flags.has(Flags::mutates_argument(position)) {
+                                self.write(self.holder(arg, true), false);
+                            }
+                        }
+                    }
+                }
+                Some(object) => {
+                    if let Some(holder) = self.holder(object, true) {
+                        if MUTATORS.changes_receiver(&call.name) {
+                            self.write(Some(holder), MUTATORS.memoizes(&call.name) || self.is_guarded());
+                        }
+                    } else if let Some(position) = MUTATORS.changed_argument(&call.name) {
+                        self.write(call.args.get(position).and_then(|arg| self.holder(arg, true)), false);
+                    }
+                }
+            },
+            _ => {}
+        }
+    }
+
+    fn is_guarded(&self) -> bool {
+        self.found.is_conditional && may_memoize(self.member)
+    }
+
+    fn own_methods(&self, name: &'a str, arity: usize) -> impl Iterator<Item = &'a MemberDecl> + use<'a> {
+        self.decl.members.iter().filter(move |member| member.name == name && member.accepts(arity))
+    }
+
+    fn alias(&mut self, local: u32, value: &'a Expr) {
+        let ty = &self.locals[local as usize].ty;
+        if let Some(holder) = self.holder(value, true).filter(|_| ty.dims > 0 || !MUTATORS.is_immutable(&ty.name)) {
+            self.found.aliases.push((local, holder));
+        }
+    }
+
+    fn write(&mut self, holder: Option<Holder<'a>>, memoizes: bool) {
+        match holder {
+            Some(Holder::Instance(_)) => {
+                self.found.flags |= Flags::MUTATES_SELF;
+                self.found.overwrites |= !memoizes;
+            }
+            Some(Holder::Static(_)) if !memoizes && !self.member.params.is_empty() => {
+                self.found.flags |= Flags::STORES_ARGUMENT;
+            }
+            Some(Holder::Argument(position)) => self.found.flags |= Flags::mutates_argument(position),
+            _ => {}
+        }
+    }
+
+    /// The field or parameter that `expr` is, or is a part of. With `for_content`, only if its content can change.
+    fn holder(&self, expr: &'a Expr, for_content: bool) -> Option<Holder<'a>> {
+        match expr {
+            Expr::Name(name) => self.field(name, for_content),
+            Expr::Field { object, name } => match &**object {
+                Expr::This => self.field(name, for_content),
+                Expr::Name(owner) if *owner == self.decl.name => self.field(name, for_content),
+                // The holder idiom: `Holder.INSTANCE`.
+                Expr::Name(owner) if is_type_like(owner) => Some(Holder::Static(name)),
+                _ => self.holder(object, true),
+            },
+            Expr::Index { array: inner, .. } | Expr::Cast { value: inner, .. } => self.holder(inner, true),
+            Expr::Assign { target, .. } => self.holder(target, for_content),
+            Expr::Choice { options, .. } => options.iter().find_map(|option| self.holder(option, true)),
+            Expr::Local { index, .. } => {
+                let ty = &self.locals[*index as usize].ty;
+                let is_argument = self.body.params.contains(index) && (ty.dims > 0 || !MUTATORS.is_immutable(&ty.name));
+                let alias = self.found.aliases.iter().find(|(local, _)| local == index).map(|(_, holder)| *holder);
+                alias.or(is_argument.then(|| Holder::Argument((index - self.body.params.start) as usize)))
+            }
+            Expr::Call(call) => match &call.object {
+                None | Some(Expr::This) => {
+                    let getter = self.own_methods(&call.name, call.args.len()).find(|callee| !callee.value.is_empty());
+                    self.field(&getter?.value, true)
+                }
+                Some(object) if MUTATORS.exposes_receiver(&call.name) => self.holder(object, true),
+                Some(_) => None,
+            },
+            _ => None,
+        }
+    }
+
+    fn field(&self, name: &'a Name, for_content: bool) -> Option<Holder<'a>> {
+        let mut fields = self.decl.members.iter().chain(self.outer_statics);
+        match fields.find(|member| member.kind == MemberKind::Field && member.name == *name) {
+            Some(field) if for_content && field.ty.dims == 0 && MUTATORS.is_immutable(&field.ty.name) => None,
+            Some(field) if field.is_static() => Some(Holder::Static(name)),
+            None if is_type_like(name) => None,
+            // An inherited field, if not one of this type.
+            _ => Some(if self.member.is_static() { Holder::Static(name) } else { Holder::Instance(name) }),
+        }
+    }
+}
+
+fn is_type_like(name: &str) -> bool {
+    name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase)
+}

@@ -1,0 +1,191 @@
+//! Extracts the members of a type, and supplies those that the compiler would.
+
+use super::code::{Body, Expr};
+use super::extractor::{Extractor, OpenMember};
+use super::fingerprint::{Mark, Print, is_decoration};
+use super::initializers::Initializer;
+use super::outline::{Flags, MemberDecl, MemberKind, TypeKind, TypeRef};
+use super::shape::{Declaration, DeclarationKind};
+use super::tree::Node;
+use super::vocabulary::{Role, Slot};
+use super::{Name, hash_text, mix, signatures};
+
+pub const CONSTRUCTOR: &str = "<init>";
+
+pub(super) fn blank(kind: DeclarationKind, label: Name, line: u32) -> Declaration {
+    Declaration {
+        id: 0,
+        owner: 0,
+        kind,
+        label,
+        first_line: line,
+        last_line: line,
+        header: 0,
+        decoration: 0,
+        body: 0,
+        binding: 0,
+        statements: Vec::new(),
+    }
+}
+
+pub(super) fn declaration_kind(kind: MemberKind) -> DeclarationKind {
+    match kind {
+        MemberKind::Method => DeclarationKind::Method,
+        MemberKind::Constructor => DeclarationKind::Constructor,
+        MemberKind::Field => DeclarationKind::Field,
+        MemberKind::StaticInit => DeclarationKind::StaticInit,
+        MemberKind::InstanceInit => DeclarationKind::InstanceInit,
+    }
+}
+
+fn parameters(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    node.list(Slot::Parameters).filter(|param| matches!(param.role(), Role::Variable | Role::SpreadParameter))
+}
+
+pub(super) fn parameter_name(param: Node<'_>) -> Option<Node<'_>> {
+    param.child(Role::Declarator).unwrap_or(param).get(Slot::Name)
+}
+
+impl Extractor {
+    /// `header` is the type's declaration, which an anonymous class lacks.
+    pub fn members(&mut self, owner: u32, header: Option<Node<'_>>, nodes: &[Node<'_>]) {
+        let mut statics = Initializer::new(MemberKind::StaticInit);
+        let mut instance = Initializer::new(MemberKind::InstanceInit);
+        for &node in nodes {
+            match node.role() {
+                Role::Method | Role::Constructor => self.method(owner, node, header),
+                Role::Field | Role::Local => self.fields(owner, node, &mut statics, &mut instance),
+                Role::EnumConstant => self.enum_constant(owner, node, &mut statics),
+                Role::StaticBlock => self.initializer_block(owner, node, &mut statics),
+                role if role.declares_type() => {
+                    self.type_declaration(node, Some(owner), false);
+                }
+                _ => self.initializer_block(owner, node, &mut instance),
+            }
+        }
+        self.finish_initializer(owner, statics);
+        self.finish_initializer(owner, instance);
+        self.implicit_members(owner, header);
+    }
+
+    pub fn add_member(&mut self, owner: u32, member: MemberDecl, body: Body, declaration: Declaration) {
+        let parts = &mut self.types[owner as usize];
+        parts.decl.members.push(member);
+        parts.bodies.push(body);
+        parts.declarations.push(declaration);
+    }
+
+    pub fn open_member(&mut self, owner: u32, label: Name) {
+        let first_local = self.locals.len() as u32;
+        self.member = OpenMember { owner: Some(owner), label, first_local, ..OpenMember::default() };
+    }
+
+    /// The position and header of `node`, whose body must already be marked as apart.
+    pub fn declaration(&mut self, kind: DeclarationKind, label: Name, node: Node<'_>) -> Declaration {
+        let mut decoration = u64::from(signatures::flags(node).has(Flags::FINAL));
+        let decorations = signatures::annotation_nodes(node).filter(|annotation| is_decoration(*annotation));
+        for part in decorations.chain(node.child(Role::Throws)) {
+            decoration = mix(decoration, Print::of(part, &self.marks).named);
+            self.marks[part.index] = Mark::Omitted;
+        }
+        let print = Print::of(node, &self.marks);
+        Declaration {
+            last_line: node.last_line(),
+            header: print.numbered,
+            decoration: mix(decoration, print.named),
+            ..blank(kind, label, node.first_line())
+        }
+    }
+
+    pub fn annotations(&mut self, node: Node<'_>) -> Vec<Expr> {
+        signatures::annotation_nodes(node).map(|annotation| self.expression(annotation)).collect()
+    }
+
+    fn method(&mut self, owner: u32, node: Node<'_>, header: Option<Node<'_>>) {
+        let is_constructor = node.role() == Role::Constructor;
+        // A compact constructor takes the record's components.
+        let signature =
+            if node.get(Slot::Parameters).is_some() { Some(node) } else { header.filter(|_| is_constructor) };
+        let params: Vec<_> = signature.into_iter().flat_map(parameters).collect();
+        let block = node.get(Slot::Body);
+        let mut member = MemberDecl {
+            name: if is_constructor { Name::new_static(CONSTRUCTOR) } else { node.name() },
+            kind: if is_constructor { MemberKind::Constructor } else { MemberKind::Method },
+            flags: signatures::flags(node) | varargs(&params),
+            type_params: signatures::type_params(node),
+            params: params.iter().copied().map(signatures::declared_type).collect(),
+            ty: signatures::declared_type(node),
+            annotations: signatures::annotations(node),
+            value: Name::default(),
+        };
+        if self.types[owner as usize].decl.is_interface() && !member.flags.has(Flags::PRIVATE) {
+            member.flags |= if block.is_some() { Flags::PUBLIC } else { Flags::PUBLIC | Flags::ABSTRACT };
+        }
+        self.open_member(owner, member.label().into());
+        let body = self.scoped(|this| {
+            let mut annotations = this.annotations(node);
+            let first = this.locals.len() as u32;
+            for (&param, ty) in params.iter().zip(&member.params) {
+                this.declare(parameter_name(param), ty.clone());
+            }
+            let locals = first..this.locals.len() as u32;
+            params.iter().for_each(|&param| annotations.extend(this.annotations(param)));
+            annotations.extend(node.get(Slot::Value).map(|default| this.expression(default)));
+            Body { annotations, params: locals, code: block.map(|block| this.block(block)).unwrap_or_default() }
+        });
+        let open = std::mem::take(&mut self.member);
+        let declaration = self.declaration(declaration_kind(member.kind), open.label, node);
+        let declaration = Declaration { body: open.body_hash, statements: open.statements, ..declaration };
+        self.add_member(owner, member, body, declaration);
+    }
+
+    fn implicit_members(&mut self, owner: u32, header: Option<Node<'_>>) {
+        let decl = &self.types[owner as usize].decl;
+        let (kind, own_type) = (decl.kind, TypeRef::named(&decl.name));
+        let member = |name: &str, kind, flags, ty: TypeRef, params| MemberDecl {
+            name: name.into(),
+            kind,
+            flags: flags | Flags::IMPLICIT,
+            ty,
+            params,
+            ..MemberDecl::default()
+        };
+        let mut implicit = Vec::new();
+        if kind == TypeKind::Record {
+            let components: Vec<_> = header.into_iter().flat_map(parameters).collect();
+            let types: Vec<_> = components.iter().copied().map(signatures::declared_type).collect();
+            for (&component, ty) in components.iter().zip(&types) {
+                let name = parameter_name(component).map(Node::text).unwrap_or_default();
+                let field = member(&name, MemberKind::Field, Flags::PRIVATE | Flags::FINAL, ty.clone(), Vec::new());
+                let accessor = member(&name, MemberKind::Method, Flags::PUBLIC, ty.clone(), Vec::new());
+                implicit.extend([field, MemberDecl { value: name, ..accessor }]);
+                let annotations = self.annotations(component);
+                self.types[owner as usize].bodies[0].annotations.extend(annotations);
+            }
+            let flags = Flags::PUBLIC | varargs(&components);
+            implicit.push(member(CONSTRUCTOR, MemberKind::Constructor, flags, TypeRef::default(), types));
+        } else if !decl.is_interface() && !decl.members.iter().any(|member| member.kind == MemberKind::Constructor) {
+            implicit.push(member(CONSTRUCTOR, MemberKind::Constructor, Flags::PUBLIC, TypeRef::default(), Vec::new()));
+        }
+        if kind == TypeKind::Enum {
+            let flags = Flags::PUBLIC | Flags::STATIC;
+            let all = TypeRef { dims: 1, ..own_type.clone() };
+            implicit.push(member("values", MemberKind::Method, flags, all, Vec::new()));
+            implicit.push(member("valueOf", MemberKind::Method, flags, own_type, vec![TypeRef::named("String")]));
+        }
+        for member in implicit {
+            let parts = &self.types[owner as usize];
+            let is_written = |other: &MemberDecl| other.name == member.name && other.selector() == member.selector();
+            if !parts.decl.members.iter().any(is_written) {
+                let line = parts.declarations[0].first_line;
+                let mut declaration = blank(declaration_kind(member.kind), member.label().into(), line);
+                declaration.header = mix(hash_text(&member.name), signatures::type_hash(&member.ty));
+                self.add_member(owner, member, Body::default(), declaration);
+            }
+        }
+    }
+}
+
+fn varargs(params: &[Node<'_>]) -> Flags {
+    if params.last().is_some_and(|param| param.role() == Role::SpreadParameter) { Flags::VARARGS } else { Flags::NONE }
+}
