@@ -5,5 +5,6 @@
 pub mod layout;
 pub mod map;
 pub mod repo;
+pub mod resolve;
 pub mod suite;
 pub mod syntax;

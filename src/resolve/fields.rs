@@ -1,0 +1,231 @@
+//! Binds names in expressions, and finds the writes to state that outlives a test.
+
+use super::binder::Binder;
+use super::names::{join, looks_like_class};
+use super::ty::{ClassId, MemberId, Ty};
+use super::uses::{LibraryCall, Owner, Target, Value};
+use crate::syntax::{Expr, Flags, MemberKind, Name, Primitive, last_segment, may_memoize};
+
+/// Annotations under which one instance serves several tests.
+const SHARED_BY_TESTS: [&str; 9] = [
+    "Component",
+    "Service",
+    "Repository",
+    "Controller",
+    "RestController",
+    "Configuration",
+    "Singleton",
+    "ApplicationScoped",
+    "Stepwise",
+];
+
+/// What a name, or a chain of them, stands for.
+pub(super) enum Meaning {
+    Value(Value),
+    Type(Ty),
+    /// The start of a qualified name, or a name that could not be resolved.
+    Package(Name),
+}
+
+impl Binder<'_> {
+    pub(super) fn named_value(&mut self, expr: &Expr) -> Value {
+        match self.meaning(expr) {
+            Meaning::Value(value) => value,
+            Meaning::Type(ty) => match ty {
+                Ty::Foreign(foreign) => Ty::From(foreign).into(),
+                _ => Value::default(),
+            },
+            Meaning::Package(name) => self.unresolved_value(&name),
+        }
+    }
+
+    /// An inherited or imported field of a foreign class, or a generated one.
+    pub(super) fn unresolved_value(&mut self, name: &str) -> Value {
+        let owner = self.foreign_owner(name.split('.').next().unwrap_or(name));
+        self.note_undeclared_around();
+        self.note(Target::AnyField(last_segment(name).into()));
+        owner.map(Ty::From).unwrap_or_default().into()
+    }
+
+    pub(super) fn meaning(&mut self, expr: &Expr) -> Meaning {
+        match expr {
+            Expr::Name(name) | Expr::CaseName(name) => {
+                if let Some(value) = self.field_in_scope(name) {
+                    return Meaning::Value(value);
+                }
+                match self.resolver.simple_name(self.site, name) {
+                    Some(ty) => Meaning::Type(ty),
+                    None if looks_like_class(name) => Meaning::Type(self.resolver.class_named(self.site, name)),
+                    None => Meaning::Package(name.clone()),
+                }
+            }
+            Expr::Field { object, name } => match self.meaning(object) {
+                Meaning::Value(object) => Meaning::Value(self.field_of(object, name)),
+                Meaning::Type(ty) => {
+                    let is_class = match ty.class() {
+                        Some(class) => {
+                            self.resolver.field(class, name).is_none()
+                                && self.resolver.inner_class(class, name).is_some()
+                        }
+                        None => looks_like_class(name),
+                    };
+                    match is_class {
+                        true => Meaning::Type(self.resolver.inner_or_foreign(&ty, name)),
+                        false => Meaning::Value(self.field_of(ty.into(), name)),
+                    }
+                }
+                Meaning::Package(package) => match self.resolver.qualified(self.site.file, &join(&package, name)) {
+                    ty if ty.class().is_some() || name.starts_with(char::is_uppercase) => Meaning::Type(ty),
+                    _ => Meaning::Package(join(&package, name)),
+                },
+            },
+            Expr::Type(ty) => Meaning::Type(self.mention(ty)),
+            other => Meaning::Value(self.value(other)),
+        }
+    }
+
+    fn field_in_scope(&mut self, name: &str) -> Option<Value> {
+        let program = self.resolver.program;
+        for class in program.enclosing(self.class()) {
+            if let Some(field) = self.resolver.field(class, name) {
+                let this = self.resolver.this_type(class);
+                return Some(self.read(this.into(), field));
+            }
+        }
+        let imported =
+            self.static_imports(name).into_iter().find_map(|(ty, name)| self.resolver.field(ty.class()?, name))?;
+        Some(self.read(Value::default(), imported))
+    }
+
+    /// The classes from which a static import may bring `name`, each with the member's own name.
+    pub(super) fn static_imports<'n>(&mut self, name: &'n str) -> smallvec::SmallVec<[(Ty, &'n str); 2]> {
+        let imports = self.resolver.program.outline(self.site.file).imports.iter().filter(|import| import.is_static);
+        let single = imports.clone().filter(|import| import.alias == name);
+        let mut owners: smallvec::SmallVec<[&str; 2]> =
+            single.filter_map(|import| Some(import.path.rsplit_once('.')?.0)).collect();
+        if owners.is_empty() {
+            owners.extend(imports.filter(|import| import.alias.is_empty()).map(|import| import.path.as_str()));
+        }
+        owners.into_iter().map(|owner| (self.resolver.qualified(self.site.file, owner), name)).collect()
+    }
+
+    pub(super) fn local(&mut self, index: u32, unsure: bool) -> Value {
+        let value = self.local_values[index as usize].clone();
+        self.note(Target::Local { index, may_change: self.is_mutable(&value.ty) });
+        let field = unsure.then(|| self.resolver.field(self.class(), &self.locals[index as usize].name)).flatten();
+        match field {
+            Some(field) => value.ty.or(&self.read(Value::default(), field).ty).into(),
+            None => value,
+        }
+    }
+
+    pub(super) fn field_of(&mut self, object: Value, name: &Name) -> Value {
+        match object.ty.bound().clone() {
+            Ty::Array(_) => Ty::Primitive(Primitive::Int).into(),
+            Ty::Class(class, _) => match self.resolver.field(class, name) {
+                Some(field) => self.read(object, field),
+                None => {
+                    self.note_undeclared(class);
+                    self.note(Target::AnyField(name.clone()));
+                    Value { root: object.root, ..Value::default() }
+                }
+            },
+            Ty::Foreign(foreign) => {
+                let call = LibraryCall {
+                    owner: Owner::Foreign(foreign.clone()),
+                    name: name.clone(),
+                    receiver: object,
+                    args: Vec::new(),
+                };
+                self.note(Target::Library(Box::new(call)));
+                Ty::From(foreign).into()
+            }
+            other => {
+                self.note(Target::AnyField(name.clone()));
+                Value {
+                    root: object.root,
+                    ..if matches!(other, Ty::From(_)) { other.into() } else { Value::default() }
+                }
+            }
+        }
+    }
+
+    fn read(&mut self, object: Value, field: MemberId) -> Value {
+        let decl = self.resolver.program.member(field);
+        self.note(Target::Field(field));
+        let values = self.resolver.seen_through(&object.ty, field);
+        Value {
+            text: (!decl.value.is_empty()).then(|| decl.value.clone()),
+            root: if self.outlives_tests(field) { Some(field) } else { object.root },
+            ..self.resolver.signature(field).result.substitute(&values).into()
+        }
+    }
+
+    pub(super) fn outlives_tests(&mut self, field: MemberId) -> bool {
+        let (program, decl) = (self.resolver.program, self.resolver.program.member(field));
+        let shares_instance = |annotation: &crate::syntax::Annotation| {
+            SHARED_BY_TESTS.contains(&annotation.simple_name())
+                || annotation.values.iter().any(|value| value.text.ends_with("PER_CLASS"))
+        };
+        // TestNG runs all of a class's tests on one instance.
+        let uses_testng = || {
+            program
+                .outline(field.class.file)
+                .imports
+                .iter()
+                .any(|import| import.path.starts_with("org.testng.annotations"))
+        };
+        program.is_own(field.class)
+            && !decl.flags.has(Flags::CONSTANT)
+            && (decl.is_static()
+                || decl.annotations.iter().any(|annotation| annotation.simple_name() == "Shared")
+                || program.decl(field.class).annotations.iter().any(shares_instance)
+                || (program.outer(field.class).is_none() && uses_testng()))
+    }
+
+    pub(super) fn assign(&mut self, target: &Expr, value: &Expr, reads: bool) -> Value {
+        let operands = self.uses.len();
+        let assigned = self.value(target);
+        let given = self.value_for(value, &assigned.ty);
+        if let Expr::Local { index, .. } = *target {
+            self.note(Target::Local { index, may_change: true });
+            self.local_values[index as usize].root = given.root.or(assigned.root);
+        } else {
+            self.write(operands, assigned.root, !reads && self.is_guarded());
+        }
+        Value { text: None, ..assigned }
+    }
+
+    /// Whether a write here looks like filling a cache.
+    pub(super) fn is_guarded(&self) -> bool {
+        self.after_condition && self.site.member.is_some_and(|member| may_memoize(self.resolver.program.member(member)))
+    }
+
+    pub(super) fn write(&mut self, operands: usize, root: Option<MemberId>, memoizes: bool) {
+        let Some((root, writer)) = root.zip(self.site.member) else { return };
+        let program = self.resolver.program;
+        // Whoever reads a field has run its owner's initialization anyway.
+        let initializes = match program.member(writer).kind {
+            MemberKind::StaticInit => true,
+            MemberKind::InstanceInit | MemberKind::Constructor => !program.member(root).is_static(),
+            _ => false,
+        };
+        if !(initializes && root.class == writer.class) {
+            self.note_from(operands, Target::Write { root, memoizes });
+        }
+    }
+
+    /// Notes that a member was not found in `class`, whose source does not show everything.
+    pub(super) fn note_undeclared(&mut self, class: ClassId) {
+        let program = self.resolver.program;
+        for ancestor in self.resolver.ancestry(class).ids().filter(|ancestor| program.is_own(*ancestor)) {
+            self.note(Target::Undeclared(ancestor));
+        }
+    }
+
+    pub(super) fn note_undeclared_around(&mut self) {
+        for class in self.resolver.program.enclosing(self.class()) {
+            self.note_undeclared(class);
+        }
+    }
+}

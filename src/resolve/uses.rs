@@ -1,0 +1,104 @@
+//! What a body refers to, once its names are resolved.
+
+use std::sync::Arc;
+
+use super::ty::{ClassId, Foreign, MemberId, Ty};
+use crate::syntax::Name;
+
+#[derive(Clone, Debug)]
+pub struct Use {
+    pub target: Target,
+    /// The statement that it is in; `None` in an annotation or a constant's value.
+    pub statement: Option<u32>,
+    /// Where the uses of its operands start; they end at this one.
+    pub operands: u32,
+    pub after_condition: bool,
+    pub in_finally: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Target {
+    /// A call that runs exactly this member.
+    Call(MemberId),
+    /// A call that runs `method` or an override, as the class of a `receiver` decides.
+    Dispatch {
+        method: MemberId,
+        receiver: ClassId,
+        on_this: bool,
+    },
+    /// A call on a receiver of unknown type. The arity is unknown for a method reference.
+    AnyMethod {
+        name: Name,
+        arity: Option<usize>,
+    },
+    Field(MemberId),
+    AnyField(Name),
+    /// A member that the class does not declare, so it is generated or its file is not parsed.
+    Undeclared(ClassId),
+    /// A type that is only named.
+    Mention(Ty),
+    ClassLiteral(ClassId),
+    /// An object of that class, which came out of a library.
+    Supplied {
+        class: ClassId,
+        by: Arc<Foreign>,
+    },
+    Annotation {
+        ty: Ty,
+        args: Vec<Value>,
+    },
+    Library(Box<LibraryCall>),
+    /// A string whose whole value is known.
+    Text(Name),
+    /// A concatenation; `None` stands for a computed part.
+    Pattern(Vec<Option<Name>>),
+    /// `may_change` when the variable is assigned or holds something mutable.
+    Local {
+        index: u32,
+        may_change: bool,
+    },
+    /// A write to a field that outlives a test, or to its contents.
+    Write {
+        root: MemberId,
+        memoizes: bool,
+    },
+    /// A call whose arguments the callee keeps in a static field.
+    Store(MemberId),
+}
+
+/// A call to code without source here. A field is read by a call with its name and no arguments.
+#[derive(Clone, Debug)]
+pub struct LibraryCall {
+    pub owner: Owner,
+    pub name: Name,
+    pub receiver: Value,
+    pub args: Vec<Value>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Owner {
+    Jdk(ClassId),
+    Foreign(Arc<Foreign>),
+    /// The receiver came out of an earlier call into that class.
+    After(Arc<Foreign>),
+    Unknown,
+}
+
+/// What is known about an expression's value.
+#[derive(Clone, Debug, Default)]
+pub struct Value {
+    pub ty: Ty,
+    /// A constant string's content.
+    pub text: Option<Name>,
+    /// The long-lived field that it is, or is a part of.
+    pub root: Option<MemberId>,
+    /// Whether it is a class literal, so that its type's argument is exact.
+    pub is_class_literal: bool,
+}
+
+impl From<Ty> for Value {
+    fn from(ty: Ty) -> Self {
+        // A value out of `? super T` is only known to be an object.
+        Self { ty: if matches!(ty, Ty::AtLeast(_)) { Ty::Unknown } else { ty }, ..Self::default() }
+    }
+}
