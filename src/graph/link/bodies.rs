@@ -1,0 +1,131 @@
+//! The edges of one member: from its header, and from each statement of its body.
+
+use super::{Linker, text};
+use crate::graph::node::{Ability, EdgeKind, Key, Kind, Label};
+use crate::resolve::{Effect, Effects, MemberId, Target};
+use crate::syntax::{Body, Declaration, Flags, MemberKind, hash_text, mix};
+
+impl Linker<'_> {
+    pub(super) fn member(&mut self, member: MemberId, body: &Body, declaration: &mut Declaration) {
+        let (decl, key) = (self.program.member(member), self.member_key(member));
+        let bound = self.binder.bind_member(member, body);
+        (self.from, self.binding) = (key, 0);
+        bound.header.iter().for_each(|used| self.use_edges(&used.target, None, Some(member)));
+        declaration.binding = self.binding;
+        declaration.statements.iter_mut().for_each(|statement| statement.binding = 0);
+
+        let mut starts = Vec::with_capacity(bound.body.len() + 1);
+        for used in &bound.body {
+            starts.push(self.links.edges.len());
+            // A constant's value has no statements of its own, even where a lambda in it does.
+            let statement = used.statement.filter(|_| !declaration.statements.is_empty());
+            let binding = match statement {
+                Some(index) => &mut declaration.statements[index as usize].binding,
+                None => &mut declaration.binding,
+            };
+            self.binding = *binding;
+            self.use_edges(&used.target, statement, None);
+            *binding = self.binding;
+        }
+        starts.push(self.links.edges.len());
+        self.root_edges(&bound.body, &starts, declaration);
+
+        let class = |kind| self.class_key(kind, member.class);
+        let (init, live) = (class(Kind::Init), class(Kind::Live));
+        let reads_constants_only = || {
+            bound.body.iter().all(|used| match used.target {
+                Target::Field(field) => {
+                    self.program.member(field).flags.has(Flags::CONSTANT) || !self.program.is_own(field.class)
+                }
+                Target::AnyField(_) | Target::Library(_) => false,
+                _ => true,
+            })
+        };
+        match decl.kind {
+            MemberKind::Constructor => {
+                self.edge(key, init);
+                self.edge(key, live);
+                if let Some((fields, _)) =
+                    self.program.members(member.class).find(|(_, decl)| decl.kind == MemberKind::InstanceInit)
+                {
+                    self.labelled_edge(key, self.member_key(fields), EdgeKind::Calls, None);
+                }
+            }
+            MemberKind::StaticInit => self.edge(init, key),
+            MemberKind::Field if decl.flags.has(Flags::CONSTANT) && reads_constants_only() => {}
+            MemberKind::Field | MemberKind::Method if decl.is_static() => self.edge(key, init),
+            _ => {}
+        }
+        if decl.kind == MemberKind::Field && decl.is_static() {
+            // An initializer that has no effect of its own still initializes the classes that it reads.
+            for used in &bound.body {
+                if let Target::Field(field) = used.target
+                    && self.program.is_own(field.class)
+                    && !self.program.member(field).flags.has(Flags::CONSTANT)
+                {
+                    self.edge(init, self.class_key(Kind::Init, field.class));
+                }
+            }
+        }
+    }
+
+    /// `annotated` is the member on whose header the use is.
+    pub(super) fn use_edges(&mut self, target: &Target, statement: Option<u32>, annotated: Option<MemberId>) {
+        let program = self.program;
+        self.label = Label::new(EdgeKind::Uses, statement);
+        match target {
+            Target::Call(member) => {
+                self.label = Label::new(EdgeKind::Calls, statement);
+                self.bind_member(*member);
+                self.reach(self.member_key(*member));
+            }
+            Target::Dispatch { method, receiver, on_this } => {
+                self.label = Label::new(EdgeKind::Calls, statement);
+                self.bind_member(*method);
+                self.dispatch_edges(*method, *receiver, *on_this);
+            }
+            Target::AnyMethod { name, .. } | Target::AnyField(name) => {
+                self.bind(hash_text(name));
+                self.reach(Key::named(Kind::Named, name));
+            }
+            Target::Field(field) if program.is_own(field.class) => {
+                self.bind_member(*field);
+                self.reach(self.member_key(*field));
+            }
+            Target::Field(field) => {
+                self.bind(program.member_key(*field));
+                self.state_reads(Effects::of(&program.decl(field.class).binary, &program.member(*field).name), None);
+            }
+            Target::Undeclared(class) => self.reach(self.class_key(Kind::Generated, *class)),
+            Target::Mention(ty) => {
+                self.bind_type(ty);
+                // A lambda is an instance that no constructor makes.
+                for class in self.own_classes(ty) {
+                    if self.resolver().functional_method(class).is_some() && self.has_default_methods(class) {
+                        self.reach(self.class_key(Kind::Live, class));
+                    }
+                }
+            }
+            Target::ClassLiteral(class) => self.reach(self.class_key(Kind::Class, *class)),
+            Target::Supplied { class, by } => {
+                let is_mock = Effects::of_foreign(by, "").has(Effect::Mocks);
+                self.reach(self.class_key(if is_mock { Kind::Mocked } else { Kind::Live }, *class));
+            }
+            Target::Annotation { ty, args } => self.annotation_edges(ty, args, annotated),
+            Target::Library(call) => self.library_edges(call),
+            Target::Text(literal) => text::literal_keys(literal, &mut |key| self.reach(key)),
+            Target::Pattern(parts) => text::pattern_keys(parts, &mut |key| self.reach(key)),
+            Target::Local { .. } | Target::Write { .. } | Target::Store(_) => {}
+        }
+    }
+
+    /// The type counts too: a mock's default answer and the caller's arithmetic both depend on it.
+    fn bind_member(&mut self, member: MemberId) {
+        let ty = &self.program.member(member).ty;
+        self.bind(mix(self.program.member_key(member), hash_text(ty.simple_name()) ^ u64::from(ty.dims)));
+    }
+
+    pub(super) fn gain(&mut self, abilities: &[Ability]) {
+        abilities.iter().for_each(|ability| self.reach(*ability));
+    }
+}

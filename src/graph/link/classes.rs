@@ -1,0 +1,247 @@
+//! The edges between the aspects of one class: creation, initialization, reflection, serialization, exposure.
+
+use super::{Linker, text};
+use crate::graph::node::{Ability, EdgeKind, Key, Kind, Label};
+use crate::resolve::{Applied, ClassId, Effect, Effects, Foreign, MemberId, Site, Target, Ty, property_name};
+use crate::suite::is_test_method;
+use crate::syntax::{Body, Declaration, Flags, MemberKind, TypeKind, hash_text, mix};
+
+const SERIALIZATION_HOOKS: [&str; 5] = ["readObject", "writeObject", "readResolve", "writeReplace", "readObjectNoData"];
+
+/// The ability that opens each reflective view.
+const VIEWS: [(Kind, Ability); 4] = [
+    (Kind::Methods, Ability::ReflectsMethods),
+    (Kind::Fields, Ability::ReflectsFields),
+    (Kind::Constructors, Ability::ReflectsConstructors),
+    (Kind::Header, Ability::ReflectsHeaders),
+];
+
+impl Linker<'_> {
+    /// `bodies` and `declarations` have the class's own entry and then its members'.
+    pub(super) fn class(&mut self, class: ClassId, bodies: &[Body], declarations: &mut [Declaration]) {
+        let (program, own) = (self.program, self.class_key(Kind::Type, class));
+        let header = self.binder.bind_class(class, &bodies[0]).header;
+        (self.from, self.binding) = (own, 0);
+        header.iter().for_each(|used| match &used.target {
+            Target::Mention(ty) => self.bind_type(ty),
+            target => self.use_edges(target, None, None),
+        });
+        declarations[0].binding = self.binding;
+
+        let annotations = self.resolver().class_annotations(class);
+        let mut effects = self.effects_of(&annotations);
+        for ((member, _), (body, declaration)) in
+            program.members(class).zip(bodies[1..].iter().zip(&mut declarations[1..]))
+        {
+            self.member(member, body, declaration);
+            effects = effects | self.reflective_edges(member);
+        }
+        self.aspect_edges(class);
+        self.supertype_edges(class);
+        self.override_edges(class);
+        self.name_edges(class);
+        self.test_edges(class);
+        if effects.has(Effect::Exposes) {
+            self.labelled_edge(Ability::Scans.into(), own.with(Kind::Exposed), EdgeKind::Prepares, None);
+        }
+        if effects.has(Effect::Generates) || effects.has(Effect::Exposes) {
+            self.generated_edges(class, effects.has(Effect::Generates), declarations);
+        }
+        let decl = program.decl(class);
+        if !decl.name.is_empty() {
+            let written = postcard::to_stdvec(decl).map_or(0, |bytes| xxhash_rust::xxh3::xxh3_64(&bytes));
+            let signature = declarations.iter().fold(written, |hash, declaration| mix(hash, declaration.binding));
+            self.links.summary.signatures.push((hash_text(&decl.name), signature));
+        }
+    }
+
+    fn effects_of(&self, annotations: &[Applied<'_>]) -> Effects {
+        let each = annotations.iter().map(|applied| self.binder.resolver.annotation_effects(&applied.ty));
+        each.fold(Effects::default(), |all, one| all | one)
+    }
+
+    fn aspect_edges(&mut self, class: ClassId) {
+        let (decl, own) = (self.program.decl(class), self.class_key(Kind::Type, class));
+        let [init, live, object, exposed, serialized, mocked] =
+            [Kind::Init, Kind::Live, Kind::Class, Kind::Exposed, Kind::Serialized, Kind::Mocked]
+                .map(|kind| own.with(kind));
+        for (from, to) in [(live, object), (object, own), (init, own), (exposed, live), (exposed, init)] {
+            self.edge(from, to);
+        }
+        for (view, ability) in VIEWS {
+            self.edge_if(object, own.with(view), ability);
+            self.edge(exposed, own.with(view));
+        }
+        self.edge_if(object, exposed, Ability::ExposesAnything);
+        self.edge_if(
+            object,
+            init,
+            if decl.kind == TypeKind::Enum { Key::ALWAYS } else { Ability::LoadsClasses.into() },
+        );
+        if !decl.name.is_empty() {
+            self.edge(mocked, object);
+            self.edge(mocked, init);
+            self.edge_if(mocked, live, Ability::CallsRealMethods);
+        }
+        if self.is_serializable(class) {
+            self.edge_if(live, serialized, Ability::Serializes);
+            self.edge(serialized, live);
+            self.edge(serialized, init);
+            self.edge(serialized, own.with(Kind::Fields));
+        }
+        match decl.kind {
+            TypeKind::Interface => self.edge_if(object, live, Ability::MakesProxies),
+            // Whoever sees the annotation sees its defaults.
+            TypeKind::Annotation => self.edge(own, own.with(Kind::Methods)),
+            TypeKind::Opaque => [own.with(Kind::Generated), own].into_iter().for_each(|from| self.edge(from, exposed)),
+            _ => {}
+        }
+        if let Some(outer) = self.program.outer(class).filter(|_| !decl.flags.has(Flags::LOCAL)) {
+            self.edge_if(self.class_key(Kind::Class, outer), object, Ability::ReflectsNested);
+            self.edge_if(object, self.class_key(Kind::Class, outer), Ability::ReflectsNested);
+            // Containers look for configuration, and mappers for builders, among the nested classes.
+            if !decl.annotations.is_empty() && decl.flags.has(Flags::STATIC) {
+                self.edge(self.class_key(Kind::Exposed, outer), exposed);
+            }
+        }
+    }
+
+    fn is_serializable(&mut self, class: ClassId) -> bool {
+        let (program, ancestry) = (self.program, self.resolver().ancestry(class));
+        ancestry.is_open() || ancestry.ids().any(|ancestor| program.decl(ancestor).binary == "java.io.Serializable")
+    }
+
+    fn supertype_edges(&mut self, class: ClassId) {
+        let (program, own) = (self.program, self.class_key(Kind::Type, class));
+        let exposed = own.with(Kind::Exposed);
+        for written in &program.decl(class).supers {
+            let parent = self.resolver().resolve(Site::in_class(class), written);
+            for argument in parent.args().iter().flat_map(|arg| self.own_classes(arg)).collect::<Vec<_>>() {
+                self.edge(exposed, self.class_key(Kind::Exposed, argument));
+                self.edge_if(own.with(Kind::Class), self.class_key(Kind::Class, argument), Ability::ReflectsHeaders);
+            }
+        }
+        for parent in self.resolver().parents(class).iter() {
+            match parent {
+                Ty::Class(parent, _) if program.is_own(*parent) => self.parent_edges(class, *parent),
+                Ty::Foreign(foreign) => {
+                    let effects = Effects::of_foreign(foreign, "");
+                    // The library holds every instance as one of its own, and does to it what it does to those.
+                    (self.from, self.label) = (own.with(Kind::Live), Label::USES);
+                    self.gain_abilities(effects);
+                    if effects.has(Effect::Exposes) {
+                        self.reach(exposed);
+                        self.labelled_edge(Ability::Scans.into(), exposed, EdgeKind::Prepares, None);
+                    }
+                }
+                _ => {}
+            }
+        }
+        let builds = |foreign: &std::sync::Arc<Foreign>| Effects::of_foreign(foreign, "").has(Effect::Builds);
+        if program.decl(class).is_concrete() && self.resolver().ancestry(class).foreign.iter().any(builds) {
+            self.edge(Ability::Builds.into(), own.with(Kind::BuildTool));
+            self.edge(own.with(Kind::BuildTool), exposed);
+        }
+    }
+
+    fn parent_edges(&mut self, class: ClassId, parent: ClassId) {
+        let (own, above) = (self.class_key(Kind::Type, class), self.class_key(Kind::Type, parent));
+        for kind in [Kind::Live, Kind::Class, Kind::Init, Kind::Methods, Kind::Exposed, Kind::Mocked] {
+            self.edge(own.with(kind), above.with(kind));
+        }
+        self.edge_if(above.with(Kind::Exposed), own.with(Kind::Exposed), own.with(Kind::Live));
+        if self.program.decl(parent).is_interface() {
+            return;
+        }
+        self.edge(own.with(Kind::Fields), above.with(Kind::Fields));
+        if self.is_serializable(class) {
+            // Deserialization runs the constructor of the first class that is not serializable.
+            let reached = if self.is_serializable(parent) { Kind::Serialized } else { Kind::Constructors };
+            self.edge(own.with(Kind::Serialized), above.with(reached));
+        }
+    }
+
+    /// How a member is reached without being named in code. Gives the effects of its annotations.
+    fn reflective_edges(&mut self, member: MemberId) -> Effects {
+        let (decl, key) = (self.program.member(member), self.member_key(member));
+        let own = self.class_key(Kind::Type, member.class);
+        let view = match decl.kind {
+            MemberKind::Method if is_test_method(self.resolver(), member) => {
+                // Reflection calls no tests, but it sees the annotations of one that it asks for by name.
+                self.edge_if(Key::named(Kind::Named, &decl.name), key, own.with(Kind::Class));
+                return Effects::default();
+            }
+            MemberKind::Method => Kind::Methods,
+            MemberKind::Field => Kind::Fields,
+            MemberKind::Constructor => Kind::Constructors,
+            MemberKind::StaticInit | MemberKind::InstanceInit => return Effects::default(),
+        };
+        self.edge(own.with(view), key);
+        if decl.kind != MemberKind::Constructor {
+            self.edge_if(Key::named(Kind::Named, &decl.name), key, own.with(Kind::Class));
+        }
+        let signature = self.resolver().signature(member);
+        for class in
+            signature.params.iter().chain([&signature.result]).flat_map(|ty| self.own_classes(ty)).collect::<Vec<_>>()
+        {
+            if class != member.class {
+                self.edge(own.with(Kind::Exposed), self.class_key(Kind::Exposed, class));
+                self.edge(own.with(view), self.class_key(Kind::Class, class));
+            }
+        }
+        let is_externalizable = decl.kind == MemberKind::Constructor
+            && self.program.declared(member.class, "readExternal").next().is_some();
+        if SERIALIZATION_HOOKS.contains(&decl.name.as_str()) || is_externalizable {
+            self.edge(own.with(Kind::Serialized), key);
+        }
+        // A mock that is a subclass cannot replace a final method.
+        if decl.is_virtual() && decl.flags.has(Flags::FINAL) {
+            self.edge(own.with(Kind::Mocked), key);
+        }
+        let annotations = self.resolver().member_annotations(member);
+        let effects = self.effects_of(&annotations);
+        if effects.has(Effect::Exposes) {
+            self.edge_if(own.with(Kind::Class), key, Ability::UsesUnknownLibrary);
+        }
+        effects
+    }
+
+    /// Members without source are made from the fields, in order, and call the getters and annotated members.
+    fn generated_edges(&mut self, class: ClassId, is_certain: bool, declarations: &mut [Declaration]) {
+        let own = self.class_key(Kind::Type, class);
+        let generated = own.with(Kind::Generated);
+        self.edge(generated, own.with(Kind::Fields));
+        self.edge(generated, own.with(Kind::Constructors));
+        self.edge(generated, own.with(Kind::Init));
+        for ((member, decl), index) in self.program.members(class).zip(1..) {
+            if decl.kind == MemberKind::Method && (!decl.annotations.is_empty() || property_name(&decl.name).is_some())
+            {
+                self.edge(generated, self.member_key(member));
+            }
+            // A delegate's methods are called on behalf of this class.
+            if decl.annotations.iter().any(|annotation| annotation.simple_name() == "Delegate") {
+                let ty = &self.resolver().signature(member).result;
+                self.own_classes(ty)
+                    .into_iter()
+                    .for_each(|delegate| self.edge(generated, self.class_key(Kind::Exposed, delegate)));
+            }
+            if is_certain && decl.kind == MemberKind::Field && !decl.is_static() {
+                declarations[0].binding =
+                    mix(declarations[0].binding, mix(declarations[index].id, declarations[index].header));
+            }
+        }
+        if is_certain {
+            self.edge(own.with(Kind::Live), generated);
+        }
+    }
+
+    /// How strings and text that is not parsed can name the class.
+    fn name_edges(&mut self, class: ClassId) {
+        let (decl, own) = (self.program.decl(class), self.class_key(Kind::Type, class));
+        if decl.flags.has(Flags::LOCAL) {
+            return;
+        }
+        let package = &self.program.outline(self.file).package;
+        self.links.edges.extend(text::class_edges(own, &decl.binary, &decl.name, package));
+    }
+}

@@ -1,0 +1,233 @@
+//! How strings name files, classes and packages. Both sides derive the same keys from their text, so neither
+//! has to know the other.
+
+use crate::graph::node::{Ability, Edge, EdgeKind, Key, Kind, Label};
+use crate::syntax::{Name, last_segment, qualified_names};
+
+/// Longer strings are prose or data, in which only qualified names count.
+const LONGEST_PATH: usize = 250;
+
+/// Folder names that say nothing about what is in them unless they are part of a longer path.
+const STRUCTURAL_FOLDERS: [&str; 7] = ["src", "main", "test", "java", "groovy", "kotlin", "resources"];
+
+fn text(name: &str) -> Key {
+    Key::named(Kind::Text, name)
+}
+
+/// Stands for the names with that start and end.
+fn wildcard(start: &str, end: &str) -> Key {
+    text(&[start, "*", end].concat())
+}
+
+/// A path as it is handed to a library that reads files, even if it is a common word or the project itself.
+fn opened(path: &str) -> Key {
+    text(&["\0", path].concat())
+}
+
+pub fn package_key(package: &str) -> Key {
+    Key::named(Kind::Package, package)
+}
+
+/// A path without its scheme and without what only places it: `/`, `./` and `../`.
+fn trim_path(path: &str) -> &str {
+    let mut path = path.rsplit_once(':').map_or(path, |(_, rest)| rest).trim_end_matches('/');
+    while let Some(rest) = ["/", "./", "../"].iter().find_map(|start| path.strip_prefix(start)) {
+        path = rest;
+    }
+    if path.bytes().all(|byte| byte == b'.') { "" } else { path }
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+fn extension(name: &str) -> Option<&str> {
+    let dot = name.rfind('.')?;
+    (name.len() > dot + 1 && name[dot + 1..].bytes().all(|byte| byte.is_ascii_alphanumeric())).then(|| &name[dot..])
+}
+
+/// `Format` for `CsvFormat`.
+fn last_word(name: &str) -> &str {
+    &name[name.rfind(char::is_uppercase).unwrap_or(0)..]
+}
+
+pub fn literal_keys(literal: &str, add: &mut dyn FnMut(Key)) {
+    if literal.contains('.') {
+        qualified_names(literal.as_bytes()).iter().for_each(|name| add(text(name)));
+    }
+    if literal.len() > LONGEST_PATH || literal.contains(['\n', '<', '"']) || !literal.contains(char::is_alphanumeric) {
+        return;
+    }
+    if literal.contains(['%', '{', '*']) {
+        return pattern_keys(&template_parts(literal), add);
+    }
+    let path = literal.replace('\\', "/");
+    let path = trim_path(&path);
+    if path.contains(' ') && extension(path).is_none() && !path.contains('/') {
+        return;
+    }
+    add(text(path.trim_end_matches('.')));
+    if path.contains('/') {
+        add(text(file_name(path)));
+        add(text(&path.trim_end_matches(".class").replace(['/', '$'], ".")));
+    }
+}
+
+/// Splits a format string or a glob at its holes.
+fn template_parts(template: &str) -> Vec<Option<Name>> {
+    let (Some(first), Some(last)) = (template.find(['%', '{', '*']), template.rfind(['%', '}', '*'])) else {
+        return Vec::new();
+    };
+    let mut end = template.get(last + 1..).unwrap_or_default();
+    if template[last..].starts_with('%') {
+        end = end.trim_start_matches(|c: char| !c.is_ascii_alphabetic()).get(1..).unwrap_or_default();
+    }
+    let part = |part: &str| (!part.is_empty()).then(|| Name::new(part));
+    vec![part(template[..first].trim_end_matches('$')), None, part(end)]
+}
+
+/// The keys of a concatenation, whose computed parts are `None`.
+pub fn pattern_keys(parts: &[Option<Name>], add: &mut dyn FnMut(Key)) {
+    let known = |part: Option<&Option<Name>>| part.and_then(Option::as_deref).unwrap_or_default().replace('\\', "/");
+    let (start, end) = (known(parts.first()), known(parts.last()));
+    for part in parts.iter().flatten().filter(|part| part.contains(' ') && part.contains('.')) {
+        qualified_names(part.as_bytes()).iter().for_each(|name| add(text(name)));
+    }
+    if start.contains(' ') && !start.contains('/') {
+        return;
+    }
+    // A folder may also stand between two computed parts: `base + "/fixtures/" + name`.
+    let inner =
+        parts.iter().flatten().map(|part| part.replace('\\', "/")).rfind(|part| part.len() > 1 && part.contains('/'));
+    let folder = inner.as_deref().and_then(|part| part.rsplit_once('/')).map_or("", |(folder, _)| trim_path(folder));
+    match (extension(&end), folder) {
+        _ if end.len() > 1 && end.contains('/') && !end.ends_with('/') => literal_keys(&end, add),
+        (Some(extension), folder) => add(wildcard(file_name(folder), extension)),
+        (None, "") => {}
+        (None, folder) => literal_keys(folder, add),
+    }
+    if let Some(stem) =
+        file_name(&start).strip_suffix(['.', '_', '-']).filter(|stem| !stem.is_empty() && !stem.contains('.'))
+    {
+        add(text(stem));
+    }
+    let is_name = |part: &str| part.chars().all(|c| c.is_alphanumeric() || "._$".contains(c));
+    let package = start.rsplit_once('.').filter(|_| is_name(&start)).map_or("", |(package, _)| package);
+    let simple = last_segment(&end).trim_start_matches('$');
+    if is_name(&end) && simple.starts_with(char::is_uppercase) {
+        add(wildcard(package, last_word(simple)));
+    } else if !package.is_empty() {
+        add(package_key(package));
+    }
+}
+
+pub fn opened_keys(path: &str, add: &mut dyn FnMut(Key)) {
+    if path.len() <= LONGEST_PATH && !path.is_empty() {
+        let path = path.replace('\\', "/");
+        add(opened(trim_path(&path)));
+        literal_keys(&path, add);
+    }
+}
+
+/// The edges by which names lead to the class whose [`Kind::Type`] node is `own`.
+pub fn class_edges(own: Key, binary: &str, simple: &str, package: &str) -> Vec<Edge> {
+    let (name, object, exposed) = (text(&binary.replace('$', ".")), own.with(Kind::Class), own.with(Kind::Exposed));
+    let mut edges = vec![
+        Edge::guarded(name, object, Key::ALWAYS),
+        Edge::guarded(name, exposed, Ability::UsesUnknownLibrary),
+        Edge::guarded(name, own.with(Kind::Serialized), Ability::Serializes),
+        Edge::guarded(Key::named(Kind::Word, simple), exposed, Key::ALWAYS),
+        Edge::guarded(package_key(package), object, Ability::LoadsClasses),
+        Edge::guarded(text(package), package_key(package), Key::ALWAYS),
+        Edge::guarded(object, package_key(package), Ability::AsksPackage),
+        Edge::guarded(wildcard("", last_word(simple)), object, Ability::LoadsClasses),
+        Edge::guarded(wildcard(package, last_word(simple)), object, Ability::LoadsClasses),
+    ];
+    let mut inner = package;
+    // A top-level domain alone is too common a word to stand for all that is under it.
+    while let Some((outer, _)) = inner.rsplit_once('.').filter(|(outer, _)| outer.len() > 3) {
+        edges.push(Edge::guarded(package_key(outer), package_key(inner), Key::ALWAYS));
+        edges.push(Edge::guarded(text(outer), package_key(outer), Key::ALWAYS));
+        edges.push(Edge::guarded(wildcard(outer, last_word(simple)), object, Ability::LoadsClasses));
+        inner = outer;
+    }
+    edges
+}
+
+/// The edges from code that is not parsed to whatever it names.
+pub fn script_edges(script: Key, words: &[Name]) -> Vec<Edge> {
+    let abilities = [
+        Ability::UsesUnknownLibrary,
+        Ability::UsesLibrary,
+        Ability::ReadsFiles,
+        Ability::LoadsServices,
+        Ability::LoadsClasses,
+    ];
+    let scans = words.iter().any(|word| {
+        word.contains('.')
+            && crate::resolve::Effects::listed(word, "")
+                .is_some_and(|effects| effects.has(crate::resolve::Effect::Scans))
+    });
+    let named = words.iter().map(|word| if word.contains('.') { text(word) } else { Key::named(Kind::Word, word) });
+    let targets = named.chain(abilities.into_iter().chain(scans.then_some(Ability::Scans)).map(Key::from));
+    targets.map(|to| Edge::guarded(script, to, Key::ALWAYS)).collect()
+}
+
+/// The edges from a data file to whatever it names.
+pub fn data_edges(path: &str, words: &[Name]) -> Vec<Edge> {
+    let file = Key::named(Kind::File, path);
+    if let Some((_, service)) = path.split_once("META-INF/services/") {
+        let providers = words.iter().filter(|word| word.contains('.') || !service.contains('.'));
+        let provide =
+            |to: Key| Edge { label: Label::new(EdgeKind::Prepares, None), ..Edge::guarded(file, to, Key::ALWAYS) };
+        return providers.map(|provider| provide(Key::named(Kind::Word, last_segment(provider)))).collect();
+    }
+    match words.iter().all(|word| word.contains('.')) {
+        true => words.iter().map(|word| Edge::guarded(file, text(word), Key::ALWAYS)).collect(),
+        false => script_edges(file, words),
+    }
+}
+
+/// How a file comes to be read.
+pub struct Readers {
+    /// From strings that name this file or a folder made for such files.
+    pub specific: Vec<Edge>,
+    /// From strings that fit many files, such as an extension or a source root.
+    pub general: Vec<Edge>,
+}
+
+/// `root_len` is the length of the file's source or resource root, with its slash.
+pub fn readers(path: &str, root_len: usize, is_source: bool) -> Readers {
+    let file = Key::named(Kind::File, path);
+    let reads = |from: Key| Edge::guarded(from, file, Ability::ReadsFiles);
+    let (name, suffix) = (file_name(path), extension(file_name(path)));
+    let mut specific = vec![reads(text(name))];
+    let mut general = vec![Edge::guarded(opened(""), file, Ability::ListsFolders)];
+    general.extend(suffix.map(|suffix| reads(wildcard("", suffix))));
+    if !is_source {
+        // A bundle or a view is named without its locale and extension, and with dots for folders.
+        let stems = name.match_indices(['.', '_']).map(|(end, _)| end).filter(|end| *end > 0);
+        for stem_end in stems.map(|end| path.len() - name.len() + end) {
+            specific.push(reads(text(file_name(&path[..stem_end]))));
+            specific.push(reads(text(&path[root_len.min(stem_end)..stem_end].replace('/', "."))));
+        }
+    }
+    for (end, _) in path.match_indices('/') {
+        let (folder, own_name) = (&path[..end], file_name(&path[..end]));
+        let is_telling = end >= root_len && !is_source && !STRUCTURAL_FOLDERS.contains(&own_name);
+        let edges = if is_telling { &mut specific } else { &mut general };
+        edges.extend(suffix.map(|suffix| reads(wildcard(own_name, suffix))));
+        let starts = std::iter::once(0).chain(folder.match_indices('/').map(|(slash, _)| slash + 1));
+        for tail in starts.map(|start| &folder[start..]) {
+            if is_telling || tail.contains('/') {
+                edges.push(reads(text(tail)));
+            } else if end < root_len || !is_source {
+                edges.push(reads(opened(tail)));
+            }
+        }
+    }
+    if let Some((_, service)) = path.split_once("META-INF/services/") {
+        specific.push(Edge::guarded(Key::named(Kind::Class, service), file, Ability::LoadsServices));
+    }
+    Readers { specific, general }
+}

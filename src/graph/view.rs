@@ -1,0 +1,219 @@
+//! The union of an index's edges and an overlay's, and the questions asked of it.
+
+use std::collections::VecDeque;
+
+use roaring::RoaringBitmap;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::flow::{self, NONE, Rule};
+use super::node::{Edge, EdgeKind, Key, Kind};
+use super::roster::Roster;
+use super::tree::Tree;
+
+/// An edge, with where it is written.
+#[derive(Clone, Copy, Debug)]
+pub struct Arrow {
+    pub edge: Edge,
+    /// `None` for an edge that was added for one question.
+    pub file: Option<u32>,
+    /// Whether `file` is meant as the index has it, rather than as the overlay does.
+    pub is_stored: bool,
+}
+
+pub struct Graph<'t> {
+    pub tree: &'t Tree,
+    /// The overlay's arrows, by target and by source.
+    by_target: Vec<Arrow>,
+    by_source: Vec<Arrow>,
+}
+
+/// What a backward search makes of an arrow.
+pub enum Step {
+    Skip,
+    Follow,
+    /// Exactly these lanes take it, so the search need not go on to its source.
+    Known(RoaringBitmap),
+}
+
+impl<'t> Graph<'t> {
+    pub fn new(tree: &'t Tree, extra: impl IntoIterator<Item = Edge>) -> Self {
+        let fresh = tree.overlaid().into_iter().filter_map(|file| Some((file, tree.fresh(file)?)));
+        let linked = fresh.flat_map(|(file, fresh)| fresh.links.edges.iter().map(move |edge| (*edge, Some(file))));
+        let arrows = linked.chain(extra.into_iter().map(|edge| (edge, None)));
+        let mut by_target: Vec<Arrow> = arrows.map(|(edge, file)| Arrow { edge, file, is_stored: false }).collect();
+        let mut by_source = by_target.clone();
+        rayon::join(|| by_target.sort_by_key(|arrow| arrow.edge.to), || by_source.sort_by_key(|arrow| arrow.edge.from));
+        Self { tree, by_target, by_source }
+    }
+
+    fn overlay_incoming(&self, key: Key) -> impl Iterator<Item = Arrow> {
+        let first = self.by_target.partition_point(|arrow| arrow.edge.to < key);
+        self.by_target[first..].iter().copied().take_while(move |arrow| arrow.edge.to == key)
+    }
+
+    pub fn incoming(&self, key: Key) -> impl Iterator<Item = Arrow> {
+        self.tree.index().incoming(key).map(stored).chain(self.overlay_incoming(key))
+    }
+
+    pub fn outgoing(&self, key: Key) -> impl Iterator<Item = Arrow> {
+        let first = self.by_source.partition_point(|arrow| arrow.edge.from < key);
+        let overlay = self.by_source[first..].iter().copied().take_while(move |arrow| arrow.edge.from == key);
+        overlay.chain(self.tree.index().outgoing(key).map(stored))
+    }
+
+    /// The tests that reach each of the `seeds`.
+    ///
+    /// Until a test meets a change it runs as it did in the base, so the index's answer holds up to there. Only
+    /// the overlay's edges have to be searched, and of its statements only those that lead to something new.
+    pub fn reaching(&self, roster: &Roster, seeds: &[Key]) -> Vec<RoaringBitmap> {
+        let index = self.tree.index();
+        let new_tests: FxHashMap<Key, u32> = roster.new.iter().map(|test| (roster.lane(test).key, test)).collect();
+        let start = |key: Key| {
+            let mut lanes = index.reaching(key);
+            lanes.extend(new_tests.get(&key));
+            lanes
+        };
+        let is_news = |arrow: &Arrow| {
+            let is_added = index.node(arrow.edge.to).is_none() || index.node(arrow.edge.from).is_none();
+            is_added || arrow.edge.label.statement().is_none()
+        };
+        solve_backward(seeds, start, |key| self.overlay_incoming(key).filter(is_news).collect(), |_| Step::Follow)
+    }
+
+    /// As [`Self::reaching`], over all edges, for lanes whose starts and statements a record tells.
+    pub fn reaching_with(
+        &self,
+        seeds: &[Key],
+        start: impl FnMut(Key) -> RoaringBitmap,
+        step: impl FnMut(&Arrow) -> Step,
+    ) -> Vec<RoaringBitmap> {
+        solve_backward(seeds, start, |key| self.incoming(key).collect(), step)
+    }
+
+    /// The roots that `member` can overwrite, and the writes that it feeds, through the statements that `is_edited` picks.
+    pub fn written_by(&self, member: Key, is_edited: impl Fn(&Arrow) -> bool) -> Vec<Key> {
+        let (mut roots, mut seen) = (Vec::new(), FxHashSet::default());
+        let mut pending: Vec<Arrow> = self.outgoing(member).filter(is_edited).collect();
+        while let Some(Arrow { edge, .. }) = pending.pop() {
+            match edge.label.kind() {
+                EdgeKind::Sets => roots.push(edge.to),
+                EdgeKind::Feeds if edge.from == member => roots.push(edge.to),
+                EdgeKind::Calls if edge.to != member && edge.to.kind() == Kind::Member && seen.insert(edge.to) => {
+                    pending.extend(
+                        self.outgoing(edge.to)
+                            .filter(|arrow| matches!(arrow.edge.label.kind(), EdgeKind::Sets | EdgeKind::Calls)),
+                    );
+                }
+                _ => {}
+            }
+        }
+        roots.sort_unstable();
+        roots.dedup();
+        roots
+    }
+
+    /// Searches forward from `starts`, nearest first, until `is_goal` accepts a node.
+    pub fn explore(&self, starts: &[Key], is_goal: impl Fn(Key) -> bool) -> Exploration {
+        let mut reached: FxHashMap<Key, Option<Arrow>> = starts.iter().map(|start| (*start, None)).collect();
+        let mut waiting: FxHashMap<Key, Vec<Arrow>> = FxHashMap::default();
+        let mut queue: VecDeque<Key> = starts.iter().copied().collect();
+        while let Some(key) = queue.pop_front() {
+            if is_goal(key) {
+                return Exploration { reached, goal: Some(key) };
+            }
+            let opened = waiting.remove(&key).unwrap_or_default();
+            for arrow in self.outgoing(key).filter(|arrow| arrow.edge.label.kind().is_followed()).chain(opened) {
+                if reached.contains_key(&arrow.edge.to) {
+                    continue;
+                }
+                if arrow.edge.guard == Key::ALWAYS || reached.contains_key(&arrow.edge.guard) {
+                    reached.insert(arrow.edge.to, Some(arrow));
+                    queue.push_back(arrow.edge.to);
+                } else {
+                    waiting.entry(arrow.edge.guard).or_default().push(arrow);
+                }
+            }
+        }
+        Exploration { reached, goal: None }
+    }
+
+    /// The file that declares a type or member, and whether it is meant as the index has it.
+    pub fn home(&self, key: Key) -> Option<(u32, bool)> {
+        // Every declaration has an edge from its own file, if only from a reflective view.
+        let overlay = self.overlay_incoming(key).filter_map(|arrow| arrow.file);
+        let mut declaring =
+            overlay.filter(|file| self.tree.fresh(*file).is_some_and(|fresh| fresh.declared.contains(&key)));
+        declaring.next().map(|file| (file, false)).or_else(|| self.tree.index().home(key).map(|file| (file, true)))
+    }
+}
+
+fn stored((edge, file): (Edge, u32)) -> Arrow {
+    Arrow { edge, file: Some(file), is_stored: true }
+}
+
+pub struct Exploration {
+    /// Each node that was found, with the arrow that led there first.
+    pub reached: FxHashMap<Key, Option<Arrow>>,
+    pub goal: Option<Key>,
+}
+
+impl Exploration {
+    /// The arrows from a start to `key`.
+    pub fn path_to(&self, key: Key) -> Vec<Arrow> {
+        let arrow_to = |key: Key| self.reached.get(&key).copied().flatten();
+        let mut path: Vec<Arrow> = std::iter::successors(arrow_to(key), |arrow| arrow_to(arrow.edge.from)).collect();
+        path.reverse();
+        path
+    }
+}
+
+/// Takes the backward slice from `seeds`, and runs the forward fixpoint over it.
+fn solve_backward(
+    seeds: &[Key],
+    mut start: impl FnMut(Key) -> RoaringBitmap,
+    incoming: impl Fn(Key) -> Vec<Arrow>,
+    mut step: impl FnMut(&Arrow) -> Step,
+) -> Vec<RoaringBitmap> {
+    let mut slice = Slice::default();
+    let wanted: Vec<u32> = seeds.iter().map(|seed| slice.node(*seed)).collect();
+    let (mut rules, mut starts) = (Vec::new(), Vec::new());
+    while let Some((key, to)) = slice.pending.pop() {
+        starts.extend(Some((to, start(key))).filter(|(_, lanes)| !lanes.is_empty()));
+        for arrow in incoming(key).iter().filter(|arrow| arrow.edge.label.kind().is_followed()) {
+            let from = match step(arrow) {
+                Step::Follow => slice.node(arrow.edge.from),
+                Step::Known(lanes) if !lanes.is_empty() => {
+                    starts.push((slice.count, lanes));
+                    slice.anonymous()
+                }
+                _ => continue,
+            };
+            let guard = if arrow.edge.guard == Key::ALWAYS { NONE } else { slice.node(arrow.edge.guard) };
+            rules.push(Rule { from, to, guard });
+        }
+    }
+    flow::solve(slice.count as usize, &rules, &starts, &wanted)
+}
+
+#[derive(Default)]
+struct Slice {
+    numbers: FxHashMap<Key, u32>,
+    count: u32,
+    pending: Vec<(Key, u32)>,
+}
+
+impl Slice {
+    fn anonymous(&mut self) -> u32 {
+        self.count += 1;
+        self.count - 1
+    }
+
+    fn node(&mut self, key: Key) -> u32 {
+        self.numbers.get(&key).copied().unwrap_or_else(|| {
+            let number = self.anonymous();
+            self.numbers.insert(key, number);
+            self.pending.push((key, number));
+            number
+        })
+    }
+}
