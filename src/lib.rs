@@ -2,6 +2,7 @@
 //!
 //! Each module is one stage and uses only the stages before it; `ARCHITECTURE.md` has their invariants.
 
+pub mod change;
 pub mod graph;
 pub mod layout;
 pub mod map;

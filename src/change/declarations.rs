@@ -1,0 +1,150 @@
+//! Pairs the declarations of two sets of files, and compares each pair.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::statements::{align, whole};
+use super::{Change, ChangeKind, Side, Spot, Version};
+use crate::graph::{Key, Kind};
+use crate::syntax::{Declaration, DeclarationKind};
+
+/// The changes from `old` to `new`, which hold every source file that may differ. A declaration that only moved,
+/// within its file or to another, is no change.
+pub fn between(old: &[Arc<Version>], new: &[Arc<Version>]) -> Vec<Change> {
+    let mut unpaired: FxHashMap<u64, Vec<Spot>> = FxHashMap::default();
+    spots(old).for_each(|spot| unpaired.entry(spot.declaration().id).or_default().push(spot));
+    let mut take = |spot: &Spot, in_same_file: bool| {
+        let candidates = unpaired.get_mut(&spot.declaration().id)?;
+        let at = candidates.iter().position(|old| !in_same_file || old.file.path == spot.file.path)?;
+        Some(candidates.remove(at))
+    };
+    // Modules can have classes of one name, so those that stayed in their file are paired first.
+    let mut pairs: Vec<(Option<Spot>, Spot)> = spots(new).map(|spot| (take(&spot, true), spot)).collect();
+    pairs.iter_mut().filter(|(old, _)| old.is_none()).for_each(|(old, new)| *old = take(new, false));
+
+    let mut changes = Vec::new();
+    for (old, new) in pairs {
+        match old {
+            Some(old) => compare(old, new, &mut changes),
+            None => changes.push(one_sided(new, true)),
+        }
+    }
+    changes.extend(unpaired.into_values().flatten().map(|old| one_sided(old, false)));
+    fold_into_types(&mut changes);
+    let preamble = |files: &[Arc<Version>], path: &str| {
+        files.iter().find(|file| file.path == path).map_or(0, |file| file.shape.preamble)
+    };
+    let mut paths: Vec<&str> =
+        old.iter().chain(new).filter(|file| file.shape.preamble != 0).map(|file| file.path.as_str()).collect();
+    paths.sort_unstable();
+    paths.dedup();
+    paths.retain(|path| preamble(old, path) != preamble(new, path));
+    changes.extend(paths.into_iter().map(|path| Change::of_file(ChangeKind::Preamble, path)));
+    changes.sort_by(|first, second| {
+        (&first.path, first.lines, &first.subject).cmp(&(&second.path, second.lines, &second.subject))
+    });
+    changes
+}
+
+pub(super) fn spots(files: &[Arc<Version>]) -> impl Iterator<Item = Spot> + '_ {
+    files.iter().flat_map(|file| {
+        let declarations = file.shape.declarations.iter().enumerate();
+        declarations.map(|(index, declaration)| Spot { file: file.clone(), index, side: whole(declaration) })
+    })
+}
+
+/// A change that `shown` locates.
+pub(super) fn change(kind: ChangeKind, shown: &Spot, lines: (u32, u32)) -> Change {
+    Change {
+        lines: Some(lines),
+        subject: shown.file.shape.qualified_label(shown.declaration()),
+        seeds: vec![Key::of(shown.declaration())],
+        ..Change::of_file(kind, &shown.file.path)
+    }
+}
+
+fn one_sided(spot: Spot, is_new: bool) -> Change {
+    let declaration = spot.declaration();
+    let kind = match (declaration.kind, is_new) {
+        (DeclarationKind::Type, true) => ChangeKind::NewType,
+        (DeclarationKind::Type, false) => ChangeKind::RemovedType,
+        (DeclarationKind::StaticInit, _) => ChangeKind::StaticInitializer,
+        (_, true) => ChangeKind::NewMember,
+        (_, false) => ChangeKind::RemovedMember,
+    };
+    let change = change(kind, &spot, (declaration.first_line, declaration.last_line));
+    if is_new { Change { new: Some(spot), ..change } } else { Change { old: Some(spot), ..change } }
+}
+
+/// The members of a new or removed type are listed with it, unless they can write state themselves.
+fn fold_into_types(changes: &mut Vec<Change>) {
+    let owner = |change: &Change| {
+        let spot = change.new.as_ref().or(change.old.as_ref())?;
+        Some((Arc::as_ptr(&spot.file), spot.declaration().owner))
+    };
+    let is_type = |change: &Change| matches!(change.kind, ChangeKind::NewType | ChangeKind::RemovedType);
+    let types: FxHashMap<_, usize> = changes
+        .iter()
+        .enumerate()
+        .filter(|(_, change)| is_type(change))
+        .map(|(at, change)| (owner(change), at))
+        .collect();
+    for at in 0..changes.len() {
+        let has_code = changes[at].new.as_ref().is_some_and(|spot| spot.declaration().statements.len() > 1);
+        if let Some(&type_at) = types.get(&owner(&changes[at])).filter(|type_at| **type_at != at && !has_code) {
+            let seeds = std::mem::take(&mut changes[at].seeds);
+            changes[type_at].seeds.extend(seeds);
+        }
+    }
+    changes.retain(|change| !change.seeds.is_empty());
+}
+
+pub(super) fn header_kind(declaration: &Declaration) -> ChangeKind {
+    match declaration.kind {
+        DeclarationKind::Type => ChangeKind::Type,
+        DeclarationKind::Field => ChangeKind::Field,
+        _ => ChangeKind::Declaration,
+    }
+}
+
+pub(super) fn body_kind(declaration: &Declaration) -> ChangeKind {
+    if declaration.kind == DeclarationKind::StaticInit { ChangeKind::StaticInitializer } else { ChangeKind::Statement }
+}
+
+fn compare(old: Spot, new: Spot, changes: &mut Vec<Change>) {
+    let (before, after) = (old.declaration(), new.declaration());
+    let header_lines = (after.first_line, after.statements.first().map_or(after.last_line, |body| body.first_line));
+    if before.header != after.header || before.binding != after.binding {
+        let kind = if before.header == after.header { ChangeKind::Rebinding } else { header_kind(after) };
+        let unedited = |spot: &Spot| Some(Spot { side: Side { edited: 0..0, ..spot.side.clone() }, ..spot.clone() });
+        changes.push(Change { old: unedited(&old), new: unedited(&new), ..change(kind, &new, header_lines) });
+    } else if before.decoration != after.decoration {
+        let view = match after.kind {
+            DeclarationKind::Type => Kind::Header,
+            DeclarationKind::Field => Kind::Fields,
+            DeclarationKind::Constructor => Kind::Constructors,
+            _ => Kind::Methods,
+        };
+        let name = after.label.split('(').next().unwrap_or_default();
+        let seeds =
+            vec![Key::of(&new.file.shape.declarations[after.owner as usize]).with(view), Key::named(Kind::Named, name)];
+        changes.push(Change { seeds, ..change(ChangeKind::Decoration, &new, header_lines) });
+    }
+    for hunk in align(before, after).hunks {
+        let syntax = |declaration: &Declaration, side: &Side| -> Vec<u64> {
+            declaration.statements[side.edited.start as usize..side.edited.end as usize]
+                .iter()
+                .map(|statement| statement.syntax)
+                .collect()
+        };
+        let kind = if syntax(before, &hunk.old) == syntax(after, &hunk.new) {
+            ChangeKind::Rebinding
+        } else {
+            body_kind(after)
+        };
+        let (old, new) = (Spot { side: hunk.old, ..old.clone() }, Spot { side: hunk.new, ..new.clone() });
+        let located = change(kind, &new, new.lines());
+        changes.push(Change { is_in_body: !before.statements.is_empty(), old: Some(old), new: Some(new), ..located });
+    }
+}
