@@ -1,0 +1,361 @@
+//! Completes a recording with what its probes cannot see, and makes a map of it.
+//!
+//! The graph is rewired so that a statement's edges start from the actors that ran it, and is then solved for all
+//! tests at once. Code that may have run on another test's behalf is followed in a second layer of the graph,
+//! where a test's own record does not limit it.
+
+use rayon::prelude::*;
+use roaring::RoaringBitmap;
+use rustc_hash::FxHashMap;
+
+use super::format::Draft;
+use super::probes::{Probes, content_hash, regions_by_file};
+use super::recording::{Actor, Instrumenter, Recording};
+use super::{About, Access, FileCoverage, Hits, Map, Record, Surprise};
+use crate::graph::flow::{self, NONE, Rule};
+use crate::graph::{Ability, Edge, EdgeKind, Index, Key, Kind, Reading, Roster, Tree};
+use crate::syntax::{Declaration, Shape, StatementKind};
+
+/// Makes the map of `tree`, which must be exactly its index, from a recording taken on it.
+///
+/// `prefix` is the project's folder in the repository. Unless `is_trusted`, no record is valid.
+pub fn bake(
+    tree: &Tree,
+    roster: &Roster,
+    recording: &Recording,
+    prefix: &str,
+    mut about: About,
+    is_trusted: bool,
+) -> Map {
+    assert!(tree.overlaid().is_empty(), "a recording is tied to a fully indexed tree");
+    let cast = Cast::new(tree, roster, recording);
+    let regions = regions_by_file(tree, recording, prefix);
+    let probes = |file: u32| Probes {
+        regions: regions.get(&file).map_or(&[], Vec::as_slice),
+        instrumenter: recording.instrumenter,
+    };
+    let observe = |file: u32| {
+        let (unit, probes) = (tree.unit(file), probes(file));
+        let (shape, is_opaque) = (unit.shape(), unit.outline().language.is_none());
+        let actors =
+            shape.declarations.iter().map(|declaration| probes.observe(&shape, declaration, is_opaque)).collect();
+        (file, Observed { shape, actors, nodes: Vec::new() })
+    };
+    let sources: Vec<u32> = tree.files().filter(|file| tree.unit(*file).traits.reading() == Reading::Source).collect();
+    let mut files: FxHashMap<u32, Observed> = sources.into_par_iter().map(observe).collect();
+
+    let mut wiring = Wiring::new(tree.index(), &cast, recording.instrumenter);
+    for observed in files.values_mut() {
+        let declarations = observed.shape.declarations.iter().zip(&observed.actors);
+        observed.nodes = declarations.map(|(declaration, actors)| wiring.statements(declaration, actors)).collect();
+    }
+    wiring.edges(&files);
+    let access_nodes: Vec<u32> = recording.accesses.iter().map(|access| wiring.actors(&access.actors)).collect();
+    let reached = wiring.solve(
+        files.values().flat_map(|file| file.nodes.iter().flatten()).map(|nodes| nodes.may).chain(access_nodes.clone()),
+    );
+
+    let entrants = |(file, observed): (&u32, &Observed)| {
+        let methods = observed.shape.declarations.iter().filter(|declaration| is_method(declaration));
+        methods.map(|method| (Key::of(method), cast.records_of(&probes(*file).entrants(method)))).collect::<Vec<_>>()
+    };
+    let entered: Vec<Surprise> = files.par_iter().flat_map_iter(entrants).collect();
+    about.executed_pairs = entered.iter().map(|(_, records)| records.len()).sum();
+    let surprises = surprises(tree.index(), &cast, entered);
+    about.unreached_pairs = surprises.iter().map(|(_, records)| records.len()).sum();
+    about.valid = if is_trusted { cast.passed.clone() } else { RoaringBitmap::new() };
+    let access = |(access, node): (&super::recording::FileAccess, &u32)| Access {
+        path: access.path.clone(),
+        on_class_path: access.on_class_path,
+        is_listing: access.is_listing,
+        records: reached[node].clone(),
+    };
+    let accesses = recording.accesses.iter().zip(&access_nodes).map(access).collect();
+    Map::assemble(tree, Draft { about, records: cast.records.clone(), accesses, surprises }, |file| {
+        let Observed { shape, actors, nodes } = &files[&file];
+        let hits = |(actors, nodes): (&Option<RoaringBitmap>, &Nodes)| Hits {
+            ran: actors.as_ref().map(|actors| cast.records_of(actors)).unwrap_or_default(),
+            may: reached[&nodes.may].clone(),
+            is_probed: actors.is_some(),
+        };
+        FileCoverage::new(
+            shape.clone(),
+            actors.iter().zip(nodes).map(|(actors, nodes)| actors.iter().zip(nodes).map(hits).collect()).collect(),
+        )
+    })
+}
+
+fn is_method(declaration: &Declaration) -> bool {
+    use crate::syntax::DeclarationKind::{Constructor, Method};
+    matches!(declaration.kind, Method | Constructor) && !declaration.statements.is_empty()
+}
+
+fn surprises(index: &Index, cast: &Cast, entered: Vec<Surprise>) -> Vec<Surprise> {
+    let unreached = |(member, records): Surprise| {
+        let reaching = if records.is_empty() { return None } else { index.reaching(member) };
+        let records: RoaringBitmap =
+            records.iter().filter(|record| !reaching.contains(cast.lanes[*record as usize])).collect();
+        (!records.is_empty()).then_some((member, records))
+    };
+    let mut surprises: Vec<Surprise> = entered.into_par_iter().filter_map(unreached).collect();
+    surprises.sort_by_key(|(member, _)| *member);
+    surprises
+}
+
+struct Observed {
+    shape: Shape,
+    /// By declaration and statement.
+    actors: Vec<Vec<Option<RoaringBitmap>>>,
+    nodes: Vec<Vec<Nodes>>,
+}
+
+/// A statement's nodes in the rewired graph.
+#[derive(Clone, Copy)]
+struct Nodes {
+    /// Reached by the tests that run it, or inherit it from an actor that did.
+    own: u32,
+    /// Also by those that reach it in the second layer.
+    may: u32,
+    /// Whether the second layer passes through it.
+    is_inheritable: bool,
+}
+
+/// Who the recording's actors are in the graph.
+struct Cast {
+    records: Vec<Record>,
+    /// For each record, its test's lane and node.
+    lanes: Vec<u32>,
+    keys: Vec<Key>,
+    passed: RoaringBitmap,
+    /// For each actor, its records, or else the nodes whose tests inherit what it ran.
+    roles: Vec<(Vec<u32>, Vec<Key>)>,
+}
+
+impl Cast {
+    fn new(tree: &Tree, roster: &Roster, recording: &Recording) -> Self {
+        let mut tests: FxHashMap<Key, Vec<u32>> = FxHashMap::default();
+        roster.all.iter().for_each(|test| tests.entry(roster.lane(test).key).or_default().push(test));
+        let mut cast = Self {
+            records: Vec::new(),
+            lanes: Vec::new(),
+            keys: Vec::new(),
+            passed: RoaringBitmap::new(),
+            roles: Vec::new(),
+        };
+        let (mut numbers, mut failed) = (FxHashMap::default(), RoaringBitmap::new());
+        for actor in &recording.actors {
+            let Actor::Test { id, task, passed, millis } = actor else {
+                cast.roles.push((Vec::new(), producers(tree.index(), actor)));
+                continue;
+            };
+            let named = tests.get(&Key::test(&id.class, &id.method)).or_else(|| tests.get(&Key::test(&id.class, "")));
+            let mut lanes = named.cloned().unwrap_or_default();
+            if lanes.iter().any(|lane| tree.module_dir(roster.lane(*lane).file) == id.module) {
+                lanes.retain(|lane| tree.module_dir(roster.lane(*lane).file) == id.module);
+            }
+            // A record that may be that of several tests is valid for none, and a suite's own tests are not all of it.
+            let is_whole = lanes.len() == 1
+                && (tests.contains_key(&Key::test(&id.class, &id.method))
+                    || tree.unit(roster.lane(lanes[0]).file).outline().language.is_none());
+            let mut record = |lane: u32| {
+                let number = *numbers.entry((lane, task)).or_insert_with(|| {
+                    cast.records.push(Record { id: roster.id(tree, lane), task: task.clone(), millis: None });
+                    cast.lanes.push(lane);
+                    cast.keys.push(roster.lane(lane).key);
+                    cast.records.len() as u32 - 1
+                });
+                let total = &mut cast.records[number as usize].millis;
+                *total = millis.map(|millis| millis.saturating_add(total.unwrap_or(0))).or(*total);
+                if !(*passed && is_whole) {
+                    failed.insert(number);
+                }
+                number
+            };
+            let records: Vec<u32> = lanes.iter().map(|lane| record(*lane)).collect();
+            // An invocation whose name hides its test counts for all tests of its class.
+            let class = Actor::ClassFixture { class: id.class.clone(), module: id.module.clone() };
+            let fixture = if records.is_empty() { producers(tree.index(), &class) } else { Vec::new() };
+            cast.roles.push((records, fixture.into_iter().filter(|key| key.kind() == Kind::Fixture).collect()));
+        }
+        cast.passed = (0..cast.records.len() as u32).collect::<RoaringBitmap>() - failed;
+        cast
+    }
+
+    fn records_of(&self, actors: &RoaringBitmap) -> RoaringBitmap {
+        actors.iter().filter_map(|actor| self.roles.get(actor as usize)).flat_map(|(records, _)| records).collect()
+    }
+}
+
+/// The nodes whose tests depend on what an actor other than a test ran.
+fn producers(index: &Index, actor: &Actor) -> Vec<Key> {
+    // The compiler's own nested classes, such as `Shop$1`, count as the class around them.
+    let nearest = |kind: Kind, class: &str| {
+        let names = std::iter::successors(Some(class), |name| name.rsplit_once('$').map(|(outer, _)| outer));
+        names.map(|name| Key::named(kind, name)).find(|key| index.node(*key).is_some())
+    };
+    let found = match actor {
+        Actor::Initializer { class } => nearest(Kind::Init, class).map(|init| vec![init]),
+        Actor::ClassFixture { class, .. } => nearest(Kind::Fixture, class).map(|fixture| {
+            // The first class to need a container's context builds it for all the others.
+            let starts_container = !index.reaching(fixture).is_disjoint(&index.reaching(Ability::Scans.into()));
+            std::iter::once(fixture).chain(starts_container.then_some(Ability::Scans.into())).collect()
+        }),
+        _ => None,
+    };
+    found.unwrap_or_else(|| vec![Ability::Runs.into()])
+}
+
+/// Nodes `0..n` are the graph's, `n..2n` its second layer, and the rest stand for sets of actors and statements.
+struct Wiring<'a> {
+    index: &'a Index,
+    cast: &'a Cast,
+    instrumenter: Instrumenter,
+    numbers: FxHashMap<Key, u32>,
+    node_count: u32,
+    rules: Vec<Rule>,
+    starts: Vec<(u32, RoaringBitmap)>,
+    actor_sets: FxHashMap<u128, u32>,
+}
+
+impl<'a> Wiring<'a> {
+    fn new(index: &'a Index, cast: &'a Cast, instrumenter: Instrumenter) -> Self {
+        let numbers: FxHashMap<Key, u32> = index.nodes().iter().copied().zip(0..).collect();
+        let starts =
+            cast.keys.iter().zip(0..).map(|(key, record)| (numbers[key], RoaringBitmap::from([record]))).collect();
+        let node_count = 2 * numbers.len() as u32;
+        Self {
+            index,
+            cast,
+            instrumenter,
+            numbers,
+            node_count,
+            rules: Vec::new(),
+            starts,
+            actor_sets: FxHashMap::default(),
+        }
+    }
+
+    fn second_layer(&self, node: u32) -> u32 {
+        node + self.numbers.len() as u32
+    }
+
+    fn union(&mut self, inputs: impl IntoIterator<Item = u32>) -> u32 {
+        let to = self.node_count;
+        self.node_count += 1;
+        self.rules.extend(inputs.into_iter().map(|from| Rule { from, to, guard: NONE }));
+        to
+    }
+
+    fn actors(&mut self, actors: &RoaringBitmap) -> u32 {
+        let hash = content_hash(actors);
+        if let Some(node) = self.actor_sets.get(&hash) {
+            return *node;
+        }
+        let producers =
+            actors.iter().filter_map(|actor| self.cast.roles.get(actor as usize)).flat_map(|(_, nodes)| nodes);
+        let node = self.union(producers.filter_map(|key| self.numbers.get(key).copied()).collect::<Vec<_>>());
+        self.starts.push((node, self.cast.records_of(actors)));
+        self.actor_sets.insert(hash, node);
+        node
+    }
+
+    fn statements(&mut self, declaration: &Declaration, actors: &[Option<RoaringBitmap>]) -> Vec<Nodes> {
+        let member = self.numbers[&Key::of(declaration)];
+        let seen: Vec<Option<u32>> =
+            actors.iter().map(|actors| actors.as_ref().map(|actors| self.actors(actors))).collect();
+        let Some(entry) = seen.first() else { return Vec::new() };
+        self.rules.extend(entry.map(|from| Rule { from, to: member, guard: NONE }));
+        let loses_throws = self.instrumenter == Instrumenter::JaCoCo;
+        let mut own = vec![entry.filter(|_| !loses_throws).unwrap_or(member); seen.len()];
+        for (index, statement) in declaration.statements.iter().enumerate() {
+            // Whoever starts a statement has started the one before it, or the one around it.
+            let (mut before, mut seen_before) = (own[index], None);
+            for child in declaration.children(index) {
+                own[child] = match seen[child] {
+                    // JaCoCo marks a line only once it is left, or once the next line starts a call.
+                    Some(seen) if loses_throws => {
+                        let is_calling = declaration.statements[child].kind == StatementKind::Calling;
+                        self.union([seen, seen_before.filter(|_| is_calling).unwrap_or(before)])
+                    }
+                    Some(seen) => seen,
+                    None => before,
+                };
+                if statement.kind == StatementKind::Block {
+                    (before, seen_before) = (own[child], seen[child]);
+                }
+            }
+        }
+        let mut unions = FxHashMap::default();
+        let nodes = |(own, actors): (u32, &Option<RoaringBitmap>)| {
+            // Whatever filled a cache was recorded under some actor; other tools lose what ran outside tests.
+            let is_inheritable =
+                self.instrumenter != Instrumenter::Native || actors.as_ref().is_none_or(|actors| !actors.is_empty());
+            let may = *unions.entry((own, is_inheritable)).or_insert_with(|| {
+                self.union([own].into_iter().chain(is_inheritable.then(|| self.second_layer(member))))
+            });
+            Nodes { own, may, is_inheritable }
+        };
+        own.into_iter().zip(actors).map(nodes).collect()
+    }
+
+    fn edges(&mut self, files: &FxHashMap<u32, Observed>) {
+        let mut statements: FxHashMap<(u32, Key), &[Nodes]> = FxHashMap::default();
+        for (file, observed) in files {
+            statements.extend(
+                observed
+                    .shape
+                    .declarations
+                    .iter()
+                    .zip(&observed.nodes)
+                    .map(|(declaration, nodes)| ((*file, Key::of(declaration)), &nodes[..])),
+            );
+        }
+        for (edge, file) in self.index.edges() {
+            let statement =
+                edge.label.statement().and_then(|index| statements.get(&(file, edge.from))?.get(index as usize));
+            self.edge(&edge, statement.copied());
+        }
+        // Instances, classes and abilities that a test inherits are as good as its own.
+        for (key, node) in self.index.nodes().iter().zip(0..) {
+            if matches!(key.kind(), Kind::Live | Kind::Class | Kind::Ability) {
+                self.rules.push(Rule { from: self.second_layer(node), to: node, guard: NONE });
+            }
+        }
+    }
+
+    fn edge(&mut self, edge: &Edge, statement: Option<Nodes>) {
+        let (from, to) = (self.numbers[&edge.from], self.numbers[&edge.to]);
+        let guard = self.numbers.get(&edge.guard).copied().unwrap_or(NONE);
+        let is_native = self.instrumenter == Instrumenter::Native;
+        let is_inherited = match edge.label.kind() {
+            EdgeKind::Sets => return,
+            EdgeKind::Feeds => {
+                return self.rules.extend(statement.map(|nodes| Rule {
+                    from: self.second_layer(to),
+                    to: nodes.may,
+                    guard,
+                }));
+            }
+            EdgeKind::Inherits => true,
+            EdgeKind::Prepares => !is_native,
+            EdgeKind::Uses | EdgeKind::Calls => {
+                !is_native && edge.from.kind() == Kind::Init && edge.to.kind() == Kind::Member
+            }
+        };
+        let own_target = if is_inherited { self.second_layer(to) } else { to };
+        self.rules.push(Rule { from: statement.map_or(from, |nodes| nodes.own), to: own_target, guard });
+        if statement.is_none_or(|nodes| nodes.is_inheritable) {
+            // A class initializer has a record of its own, or enters the second layer by itself.
+            let to = if edge.to.kind() == Kind::Init { to } else { self.second_layer(to) };
+            self.rules.push(Rule { from: self.second_layer(from), to, guard });
+        }
+    }
+
+    fn solve(self, wanted: impl Iterator<Item = u32>) -> FxHashMap<u32, RoaringBitmap> {
+        let mut wanted: Vec<u32> = wanted.collect();
+        wanted.sort_unstable();
+        wanted.dedup();
+        let reached = flow::solve(self.node_count as usize, &self.rules, &self.starts, &wanted);
+        wanted.into_iter().zip(reached).collect()
+    }
+}
