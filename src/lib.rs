@@ -3,10 +3,13 @@
 //! Each module is one stage and uses only the stages before it; `ARCHITECTURE.md` has their invariants.
 
 pub mod change;
+pub mod cli;
 pub mod graph;
 pub mod layout;
 pub mod map;
 pub mod repo;
+pub mod report;
 pub mod resolve;
+pub mod select;
 pub mod suite;
 pub mod syntax;

@@ -1,0 +1,59 @@
+//! Turns arguments into calls of the other stages.
+
+mod arguments;
+mod inspect;
+mod select;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+use crate::select::{Project, with_deep_stacks};
+use arguments::{Arguments, Command};
+
+/// How a command ended; `docs/commands.md` lists the codes.
+#[derive(Clone, Copy, PartialEq)]
+enum Exit {
+    Success = 0,
+    BadInput = 2,
+}
+
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let exit = with_deep_stacks(|| run(arguments)).unwrap_or_else(|error| {
+        eprintln!("testreach: {error:#}");
+        Exit::BadInput
+    });
+    ExitCode::from(exit as u8)
+}
+
+fn run(arguments: Arguments) -> Result<Exit> {
+    let project = Project::open(&std::env::current_dir()?)?;
+    let exit = match arguments.command.unwrap_or(Command::Select(arguments.select)) {
+        Command::Select(arguments) => select::select(&project, &arguments),
+        Command::Explain(arguments) => select::explain(&project, &arguments),
+        Command::Status(arguments) => inspect::status(&project, &arguments),
+        Command::Graph(arguments) => inspect::graph(&project, &arguments),
+    };
+    print_notes(&project);
+    exit
+}
+
+fn print_notes(project: &Project) {
+    for note in project.take_notes() {
+        eprintln!("note: {}", crate::report::printable(&note));
+    }
+}
+
+/// Writes a result. A reader that has seen enough, such as `head`, is no error.
+fn print(text: &str) -> Result<Exit> {
+    let mut stdout = std::io::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+            Err(anyhow::Error::new(error).context("cannot write the result"))
+        }
+        _ => Ok(Exit::Success),
+    }
+}
