@@ -127,7 +127,7 @@ fn scope_of(context: &[&Statement]) -> Scope {
         }
     }
     let top = context[0];
-    if top.has_any(&LOOPS) || DEFINITIONS.contains(&top.first_word()) || top.has_any(&["ext"]) {
+    if top.has_any(&LOOPS) || DEFINITIONS.contains(&top.first_word()) || top.has_any(&["ext", "buildscript"]) {
         Scope::Below
     } else {
         Scope::Own

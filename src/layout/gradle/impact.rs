@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::projects::is_settings;
-use super::script::{self, Statement};
+use super::script::{self, Statement, Token};
 use super::{catalog, is_script};
 use crate::layout::impact::{BuildImpact, Edit, differing_keys};
+use crate::layout::rules::RULES;
 use crate::layout::{Layout, ModuleId, paths};
 
 pub fn script_impact(edit: &Edit<'_>) -> BuildImpact {
@@ -24,7 +25,13 @@ pub fn script_impact(edit: &Edit<'_>) -> BuildImpact {
         .into_iter()
         .flat_map(|(ours, theirs)| ours.iter().filter(|statement| !theirs.contains(statement)))
         .collect();
-    let part = differing.first().map_or("", |statement| statement.first_word());
+    let part = differing.first().filter(|_| is_script(edit.path)).map_or("", |statement| statement.first_word());
+    if RULES.build.names_inert_tool(paths::file_name(edit.path))
+        && !edit.head.gradle.project_scripts.contains(edit.path)
+        && !touches_code(&old, &new)
+    {
+        return edit.harmless("it only configures reports or releases");
+    }
     let differs_only_in = |word: &str| {
         let others = |script: &[Statement]| -> Vec<Statement> {
             script.iter().filter(|statement| statement.first_word() != word).cloned().collect()
@@ -52,6 +59,37 @@ pub fn script_impact(edit: &Edit<'_>) -> BuildImpact {
     edit.affects(users.unwrap_or_else(|| edit.whole_build()), part)
 }
 
+/// Whether a statement that differs, or one around it, speaks of compiling, packaging or testing.
+fn touches_code(old: &[Statement], new: &[Statement]) -> bool {
+    const WORDS: [&str; 14] = [
+        "test",
+        "tests",
+        "compile",
+        "compiler",
+        "source",
+        "src",
+        "resources",
+        "implementation",
+        "api",
+        "runtime",
+        "classpath",
+        "jar",
+        "toolchain",
+        "ext",
+    ];
+    let [old, new] = [old, new].map(|statements| {
+        let mut found: Vec<Vec<&[Token]>> = Vec::new();
+        script::walk(statements, &mut |around, statement| {
+            found.push(around.iter().chain([&statement]).map(|statement| statement.tokens.as_slice()).collect());
+        });
+        found
+    });
+    let differing =
+        old.iter().filter(|context| !new.contains(context)).chain(new.iter().filter(|context| !old.contains(context)));
+    let names = differing.flatten().flat_map(|tokens| tokens.iter().filter_map(Token::word));
+    names.flat_map(paths::words).any(|word| WORDS.contains(&word.as_str()))
+}
+
 /// The modules of a project that was added to or removed from the settings.
 fn included(edit: &Edit<'_>, project_path: &str) -> Option<Vec<ModuleId>> {
     let name = format!(":{}", project_path.trim_start_matches(':'));
@@ -66,7 +104,8 @@ pub fn catalog_impact(edit: &Edit<'_>) -> BuildImpact {
         return edit.affects(edit.whole_build(), "");
     };
     let (mut modules, mut names) = (Vec::new(), Vec::new());
-    for key in differing_keys(&old, &new) {
+    let is_inert_plugin = |key: &str| RULES.build.names_inert_tool(key) && key.to_ascii_lowercase().contains("plugin");
+    for key in differing_keys(&old, &new).filter(|key| !is_inert_plugin(key)) {
         let users = in_both(edit, |layout| layout.gradle.catalog_users.get(key));
         // A library or plugin that no script names may be looked up by a computed name or by an outside plugin.
         let users = users.unwrap_or_else(|| edit.whole_build());

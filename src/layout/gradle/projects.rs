@@ -227,6 +227,10 @@ impl Projects {
                 })
                 // Settings often add a prefix to the folder's name.
                 .or_else(|| matching(&|project| project.dir != "." && name.ends_with(&project.simple_folder)))
+                // `include ':a:b'` also makes a project `:a`, which needs no files.
+                .or_else(|| {
+                    matching(&|project| project.simple_path.starts_with(&format!("{path}:"))).map(|_| Vec::new())
+                })
         })
     }
 }

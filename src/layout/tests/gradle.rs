@@ -35,6 +35,8 @@ plugins { `kotlin-dsl` }
 dependencies { implementation(libs.findLibrary("cache").get()); implementation(project(":util-kit")) }
 --- conventions/src/main/kotlin/Names.kt
 val prefix = "acme"
+--- conventions/src/main/java/CheckstyleRules.java
+class CheckstyleRules { void apply() { checkstyle.setToolVersion("10.1"); } }
 --- conventions/src/test/kotlin/NamesTest.kt
 --- bom/bom.gradle
 dependencies { constraints { rootProject.subprojects.each { api project(it.path) } } }
@@ -66,6 +68,7 @@ dependencies {
 --- attic/legacy/build.gradle
 dependencies { compile project(path: ':web:api', configuration: 'shadow') }
 --- spare/build.gradle
+dependencies { api project(':web') }
 "#;
 
 #[test]
@@ -110,6 +113,9 @@ fn an_edit_affects_the_projects_that_run_it() {
         ("conventions/src/main/kotlin/acme.cached.gradle.kts", "implementation", "api", "web/api"),
         ("conventions/src/main/kotlin/Names.kt", "acme", "other", &all),
         ("conventions/src/main/kotlin/Names.kt", "val", "/** Why. */\nval", ""),
+        ("conventions/src/main/java/CheckstyleRules.java", "10.1", "10.2", ""),
+        ("conventions/src/main/java/CheckstyleRules.java", "checkstyle.", "test.exclude(); checkstyle.", &all),
+        (catalog, "[bundles]", "spotless-plugin = 'a:b:1'\n[bundles]", ""),
         ("conventions/src/test/kotlin/NamesTest.kt", "", "class NamesTest", ""),
         ("settings.gradle.kts", "\"bom\"", "\"bom\", \"spare\"", "spare"),
         ("settings.gradle.kts", "attic/legacy", "spare", &all),
