@@ -187,9 +187,9 @@ impl Places {
         let feeds_generator = || self.is_build_input(path) && rules.generator_inputs.matches(paths::file_name(path));
         if rules.build.matches(in_module) {
             Role::BuildLogic
-        } else if rules.not_inert.matches(in_module) {
-            Role::Other
-        } else if rules.inert.matches(in_module) || (rules.inert_folders.matches(in_module) && !feeds_generator()) {
+        } else if (rules.inert_folders.matches(in_module) && !feeds_generator())
+            || (rules.inert.matches(in_module) && !rules.not_inert.matches(in_module))
+        {
             Role::Inert
         } else {
             Role::Other

@@ -44,6 +44,8 @@ fn every_path_has_a_role() {
         (".github/workflows/ci.yml", ".", Role::Inert),
         ("README.md", ".", Role::Inert),
         (".env", ".", Role::Other),
+        ("src/test/golden/expected.md", ".", Role::Other),
+        ("src/main/asciidoc/guide.adoc", ".", Role::Inert),
         ("data/rates.csv", ".", Role::Other),
     ]);
     assert_eq!(project.root_of("generated/a/b/Parser.java"), "generated/");
