@@ -25,6 +25,8 @@ pub enum Kind {
     Methods,
     Fields,
     Constructors,
+    /// It uses a property of an instance by a computed name.
+    Properties,
     /// It reflects on the class's own modifiers and annotations.
     Header,
     /// A library may do anything with the class.
@@ -82,6 +84,11 @@ pub enum Ability {
     UsesUnknownLibrary,
     /// Hands such a library an object whose class is not known.
     ExposesAnything,
+    RunsGroovy,
+    /// Runs source text from a string or a file.
+    Evaluates,
+    /// Uses a category or an extension module.
+    ExtendsTypes,
     /// Not a test's ability: the start of all that runs in the build.
     Builds,
 }

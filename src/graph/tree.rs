@@ -137,7 +137,7 @@ impl Tree {
             match unit.traits.reading() {
                 Reading::Source => {
                     let mut shape = unit.shape();
-                    links = link::source(&program, file, path, &unit.code(), &mut shape);
+                    links = link::source(&program, file, (path, self.place(file).root_len), &unit.code(), &mut shape);
                     unit.set_links(&shape, &links.summary);
                     declared = shape.declarations.iter().map(Key::of).collect();
                 }
@@ -181,6 +181,7 @@ impl Tree {
         let is_library_service = service.is_some_and(|service| {
             self.classes_named(crate::syntax::hash_text(service.split('$').next().unwrap_or(service))).is_empty()
         });
+        let is_library_service = is_library_service || path.ends_with(text::EXTENSION_MODULE);
         if is_library_service || (service.is_none() && self.layout().is_read_by_convention(path)) {
             // The JDK and the test frameworks load services too.
             let reader = if is_library_service { Ability::Runs } else { Ability::UsesLibrary };

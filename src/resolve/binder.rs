@@ -3,7 +3,7 @@
 use super::names::{Resolver, Site};
 use super::ty::{ClassId, MemberId, Ty};
 use super::uses::{Target, Use, Value};
-use crate::syntax::{Body, Expr, Local, MUTATORS, MemberKind, Operator, Primitive, TypeRef};
+use crate::syntax::{Body, Expr, Language, Local, MUTATORS, MemberKind, Operator, Primitive, TypeRef};
 
 /// Binds the bodies of one file. An enclosing member must be bound before the classes inside it.
 pub struct Binder<'p> {
@@ -17,6 +17,8 @@ pub struct Binder<'p> {
     statement: Option<u32>,
     pub(super) after_condition: bool,
     in_finally: bool,
+    pub(super) is_dynamic: bool,
+    pub(super) closure_depth: u32,
 }
 
 /// A declaration's uses.
@@ -29,6 +31,8 @@ pub struct Bound {
 impl<'p> Binder<'p> {
     pub fn new(resolver: Resolver<'p>, file: u32, locals: &'p [Local]) -> Self {
         Self {
+            is_dynamic: resolver.program.outline(file).language == Some(Language::Groovy),
+            closure_depth: 0,
             resolver,
             site: Site { file, class: None, member: None },
             locals,
@@ -103,7 +107,16 @@ impl<'p> Binder<'p> {
 
     pub(super) fn value(&mut self, expr: &Expr) -> Value {
         let program = self.resolver.program;
+        if self.is_dynamic
+            && let Some(value) = self.dynamic_value(expr)
+        {
+            return value;
+        }
         match expr {
+            Expr::OwnField(name) => {
+                let this = self.resolver.this_type(self.class());
+                self.field_of(this.into(), name)
+            }
             Expr::Literal(primitive) => Ty::Primitive(*primitive).into(),
             Expr::Null => Ty::Null.into(),
             Expr::Text(text) => {
@@ -191,7 +204,7 @@ impl<'p> Binder<'p> {
                 self.in_finally = outer;
                 Value::default()
             }
-            Expr::Conditional(parts) | Expr::Group(parts) => {
+            Expr::Conditional(parts) | Expr::Group(parts) | Expr::Entry { parts, .. } | Expr::Spread(parts) => {
                 self.after_condition |= matches!(expr, Expr::Conditional(_));
                 self.all(parts);
                 Value::default()
@@ -201,8 +214,11 @@ impl<'p> Binder<'p> {
 
     /// As [`Self::value`], where a lambda takes its parameters' types from `expected`.
     pub(super) fn value_for(&mut self, expr: &Expr, expected: &Ty) -> Value {
-        if !matches!(expr, Expr::Lambda { .. } | Expr::MethodReference { .. }) {
+        if self.is_dynamic || !matches!(expr, Expr::Lambda { .. } | Expr::MethodReference { .. }) {
             let value = self.value(expr);
+            if self.is_dynamic {
+                self.note_coercion(&value.ty, expected);
+            }
             self.note_supplied(&value.ty, expected);
             return value;
         }
@@ -218,9 +234,14 @@ impl<'p> Binder<'p> {
         }
     }
 
-    fn class_literal(&mut self, written: &TypeRef) -> Value {
+    pub(super) fn class_literal(&mut self, written: &TypeRef) -> Value {
+        let ty = self.resolver.resolve(self.site, written);
+        self.class_value(ty)
+    }
+
+    pub(super) fn class_value(&mut self, ty: Ty) -> Value {
         let program = self.resolver.program;
-        let ty = self.mention(written);
+        self.note(Target::Mention(ty.clone()));
         ty.for_each_part(&mut |part| {
             if let Some(class) = part.class().filter(|class| program.is_own(*class)) {
                 self.note(Target::ClassLiteral(class));
@@ -237,7 +258,11 @@ impl<'p> Binder<'p> {
         self.local_values[local as usize] = declared.clone().into();
         if let Some(value) = value {
             let given = self.value_for(value, &declared);
-            let ty = if declared.is_known() || given.ty == Ty::Null { declared } else { given.ty };
+            let ty = if declared.is_known() || given.ty == Ty::Null || self.locals[local as usize].is_reassigned {
+                declared
+            } else {
+                given.ty
+            };
             self.local_values[local as usize] = Value { root: given.root, ..ty.into() };
             self.note(Target::Local { index: local, may_change: true });
         }
@@ -259,6 +284,7 @@ impl<'p> Binder<'p> {
         match container.bound() {
             Ty::Array(element) => (**element).clone(),
             Ty::Foreign(foreign) | Ty::From(foreign) => Ty::From(foreign.clone()),
+            _ if self.is_dynamic => Ty::Unknown,
             _ => {
                 let args = self.resolver.as_ancestor(container, self.resolver.program.known.iterable);
                 args.and_then(|args| args.first().cloned()).unwrap_or_default()
@@ -276,7 +302,9 @@ impl<'p> Binder<'p> {
             let parts = if let Expr::Group(parts) = arm { &parts[..] } else { std::slice::from_ref(arm) };
             for part in parts {
                 match (part, constants) {
-                    (Expr::CaseName(name), Some(class)) => drop(self.field_of(Ty::of(class).into(), name)),
+                    (Expr::CaseName(name), Some(class)) if self.resolver.field(class, name).is_some() => {
+                        drop(self.field_of(Ty::of(class).into(), name))
+                    }
                     (Expr::CaseName(name), None) if !subject.is_known() => {
                         self.note(Target::AnyField(name.clone()));
                         self.value(part);

@@ -13,21 +13,28 @@ use crate::syntax::{CONSTRUCTOR, Call, Expr, Flags, MUTATORS, MemberKind, Name, 
 
 /// How a call names its receiver.
 #[derive(Clone, Copy, PartialEq)]
-enum Via {
+pub(super) enum Via {
     Object,
     This,
     /// `super.m()`, `Type.m()` and constructors, which are not dispatched.
     Exact,
 }
 
-struct Invocation<'a> {
-    receiver: Value,
-    via: Via,
-    name: &'a str,
+pub(super) struct Invocation<'a> {
+    pub receiver: Value,
+    pub via: Via,
+    pub name: &'a str,
     type_args: &'a [TypeRef],
     args: &'a [Expr],
     /// Where the uses of the receiver and the arguments start.
     operands: usize,
+}
+
+impl<'a> Invocation<'a> {
+    /// One whose arguments have been bound already.
+    pub fn dynamic(receiver: Value, via: Via, name: &'a str, operands: usize) -> Self {
+        Self { receiver, via, name, type_args: &[], args: &[], operands }
+    }
 }
 
 impl Binder<'_> {
@@ -105,7 +112,6 @@ impl Binder<'_> {
     }
 
     pub(super) fn creation(&mut self, new: &New) -> Value {
-        let program = self.resolver.program;
         let outer = new.outer.as_ref().map(|outer| self.value(outer).ty);
         let ty = match outer {
             Some(outer) => self.resolver.inner_or_foreign(outer.bound(), &new.ty.name),
@@ -114,8 +120,13 @@ impl Binder<'_> {
         if !ty.is_known() {
             self.note(Target::AnyMethod { name: new.ty.name.clone(), arity: None });
         }
-        let created = self.construct(ty, &new.args);
-        let Some(index) = new.anonymous else { return created };
+        let constructed = self.construct(ty, &new.args).ty;
+        self.created(new, constructed)
+    }
+
+    pub(super) fn created(&mut self, new: &New, ty: Ty) -> Value {
+        let program = self.resolver.program;
+        let Some(index) = new.anonymous else { return ty.into() };
         let anonymous = ClassId { file: self.site.file, index };
         program.declared(anonymous, CONSTRUCTOR).for_each(|constructor| self.note(Target::Call(constructor)));
         Ty::of(anonymous).into()
@@ -134,6 +145,10 @@ impl Binder<'_> {
     pub(super) fn construct(&mut self, ty: Ty, args: &[Expr]) -> Value {
         let program = self.resolver.program;
         if ty.class().is_some_and(|class| program.decl(class).is_interface()) {
+            return ty.into();
+        }
+        if self.is_dynamic {
+            self.dynamic_construct(&ty, args, self.uses.len());
             return ty.into();
         }
         let candidates = ty.class().into_iter().flat_map(|class| program.declared(class, CONSTRUCTOR)).collect();
@@ -196,7 +211,7 @@ impl Binder<'_> {
         Value { root, ..ty.into() }
     }
 
-    fn note_call(&mut self, member: MemberId, receiver: &Ty, via: Via) {
+    pub(super) fn note_call(&mut self, member: MemberId, receiver: &Ty, via: Via) {
         let program = self.resolver.program;
         // Overrides of a library's methods count as called wherever their class is created.
         if program.is_own(member.class) {
@@ -209,13 +224,13 @@ impl Binder<'_> {
         }
     }
 
-    fn note_library(&mut self, owner: Owner, call: Invocation<'_>, args: Vec<Value>) {
+    pub(super) fn note_library(&mut self, owner: Owner, call: Invocation<'_>, args: Vec<Value>) {
         let library = LibraryCall { owner, name: call.name.into(), receiver: call.receiver, args };
         self.note_from(call.operands, Target::Library(Box::new(library)));
     }
 
     /// Notes what a call writes, and gives the root that its result is a part of.
-    fn effects(&mut self, member: MemberId, call: &Invocation<'_>, args: &[Value]) -> Option<MemberId> {
+    pub(super) fn effects(&mut self, member: MemberId, call: &Invocation<'_>, args: &[Value]) -> Option<MemberId> {
         let (program, decl) = (self.resolver.program, self.resolver.program.member(member));
         if !program.is_own(member.class) || decl.flags.has(Flags::ABSTRACT) {
             return self.effects_by_name(call, args);
@@ -245,7 +260,7 @@ impl Binder<'_> {
         field.filter(|&field| self.outlives_tests(field)).or(call.receiver.root)
     }
 
-    fn effects_by_name(&mut self, call: &Invocation<'_>, args: &[Value]) -> Option<MemberId> {
+    pub(super) fn effects_by_name(&mut self, call: &Invocation<'_>, args: &[Value]) -> Option<MemberId> {
         let root = call.receiver.root.filter(|_| self.is_mutable(&call.receiver.ty));
         if root.is_some() && MUTATORS.changes_receiver(call.name) {
             self.write(call.operands, root, MUTATORS.memoizes(call.name) || self.is_guarded());
@@ -417,7 +432,7 @@ pub(super) fn with_unknowns(vars: &[u64], inferred: &Substitution) -> Substituti
 }
 
 /// One foreign class that stands for any of several.
-fn merged(owners: &[Arc<Foreign>]) -> Option<Arc<Foreign>> {
+pub(super) fn merged(owners: &[Arc<Foreign>]) -> Option<Arc<Foreign>> {
     match owners {
         [] => None,
         [only] => Some(only.clone()),

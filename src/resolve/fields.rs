@@ -61,19 +61,10 @@ impl Binder<'_> {
             }
             Expr::Field { object, name } => match self.meaning(object) {
                 Meaning::Value(object) => Meaning::Value(self.field_of(object, name)),
-                Meaning::Type(ty) => {
-                    let is_class = match ty.class() {
-                        Some(class) => {
-                            self.resolver.field(class, name).is_none()
-                                && self.resolver.inner_class(class, name).is_some()
-                        }
-                        None => looks_like_class(name),
-                    };
-                    match is_class {
-                        true => Meaning::Type(self.resolver.inner_or_foreign(&ty, name)),
-                        false => Meaning::Value(self.field_of(ty.into(), name)),
-                    }
-                }
+                Meaning::Type(ty) => match self.names_inner_class(&ty, name) {
+                    true => Meaning::Type(self.resolver.inner_or_foreign(&ty, name)),
+                    false => Meaning::Value(self.field_of(ty.into(), name)),
+                },
                 Meaning::Package(package) => match self.resolver.qualified(self.site.file, &join(&package, name)) {
                     ty if ty.class().is_some() || name.starts_with(char::is_uppercase) => Meaning::Type(ty),
                     _ => Meaning::Package(join(&package, name)),
@@ -81,6 +72,15 @@ impl Binder<'_> {
             },
             Expr::Type(ty) => Meaning::Type(self.mention(ty)),
             other => Meaning::Value(self.value(other)),
+        }
+    }
+
+    pub(super) fn names_inner_class(&mut self, outer: &Ty, name: &str) -> bool {
+        match outer.class() {
+            Some(class) => {
+                self.resolver.field(class, name).is_none() && self.resolver.inner_class(class, name).is_some()
+            }
+            None => looks_like_class(name),
         }
     }
 
@@ -93,20 +93,20 @@ impl Binder<'_> {
             }
         }
         let imported =
-            self.static_imports(name).into_iter().find_map(|(ty, name)| self.resolver.field(ty.class()?, name))?;
+            self.static_imports(name).into_iter().find_map(|(ty, name)| self.resolver.field(ty.class()?, &name))?;
         Some(self.read(Value::default(), imported))
     }
 
     /// The classes from which a static import may bring `name`, each with the member's own name.
-    pub(super) fn static_imports<'n>(&mut self, name: &'n str) -> smallvec::SmallVec<[(Ty, &'n str); 2]> {
+    pub(super) fn static_imports(&mut self, name: &str) -> smallvec::SmallVec<[(Ty, Name); 2]> {
         let imports = self.resolver.program.outline(self.site.file).imports.iter().filter(|import| import.is_static);
         let single = imports.clone().filter(|import| import.alias == name);
-        let mut owners: smallvec::SmallVec<[&str; 2]> =
-            single.filter_map(|import| Some(import.path.rsplit_once('.')?.0)).collect();
+        let mut owners: smallvec::SmallVec<[(&str, &str); 2]> =
+            single.filter_map(|import| import.path.rsplit_once('.')).collect();
         if owners.is_empty() {
-            owners.extend(imports.filter(|import| import.alias.is_empty()).map(|import| import.path.as_str()));
+            owners.extend(imports.filter(|import| import.alias.is_empty()).map(|import| (import.path.as_str(), name)));
         }
-        owners.into_iter().map(|owner| (self.resolver.qualified(self.site.file, owner), name)).collect()
+        owners.into_iter().map(|(owner, name)| (self.resolver.qualified(self.site.file, owner), name.into())).collect()
     }
 
     pub(super) fn local(&mut self, index: u32, unsure: bool) -> Value {
@@ -150,7 +150,7 @@ impl Binder<'_> {
         }
     }
 
-    fn read(&mut self, object: Value, field: MemberId) -> Value {
+    pub(super) fn read(&mut self, object: Value, field: MemberId) -> Value {
         let decl = self.resolver.program.member(field);
         self.note(Target::Field(field));
         let values = self.resolver.seen_through(&object.ty, field);

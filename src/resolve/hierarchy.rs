@@ -192,10 +192,12 @@ impl<'p> Resolver<'p> {
         found
     }
 
-    /// Whether `method` has code that the unrelated, abstract `other` does not replace.
+    /// Whether `method` has code that `other`, abstract or of an unrelated trait, may not replace.
     fn is_default_for(&mut self, method: MemberId, other: MemberId) -> bool {
         let is_abstract = |member| self.program.member(member).flags.has(Flags::ABSTRACT);
-        is_abstract(other) && !is_abstract(method) && !self.ancestry(other.class).contains(method.class)
+        (is_abstract(other) || self.program.decl(other.class).is_interface())
+            && !is_abstract(method)
+            && !self.ancestry(other.class).contains(method.class)
     }
 
     /// Whether two methods take the same parameters as members of `class`, so that one overrides the other.

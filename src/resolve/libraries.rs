@@ -13,6 +13,7 @@ use super::ty::Foreign;
 pub enum Effect {
     Inert, Exposes, Instantiates, Methods, Fields, Constructors, Headers, Nested, ByName, Loads, Services, Serializes,
     Proxies, Reads, Lists, Scans, Package, Mocks, Real, Suites, Generates, Builds, Closed, Callback,
+    Evaluates, Extends, Once,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -58,6 +59,11 @@ impl Effects {
     pub fn of_foreign(foreign: &Foreign, method: &str) -> Self {
         let start = if foreign.is_missing { Self::EXPOSES } else { Self::default() };
         foreign.names.iter().map(|name| Self::of(name, method)).fold(start, |all, one| all | one)
+    }
+
+    /// What Groovy's own method of that name does, on whatever receiver.
+    pub fn of_gdk(method: &str) -> Self {
+        Self::listed("gdk", method).unwrap_or_default()
     }
 
     /// For a receiver of unknown type, what any method of that name is listed as doing.

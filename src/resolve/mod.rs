@@ -5,6 +5,7 @@
 mod annotations;
 mod binder;
 mod calls;
+mod dynamic;
 mod fields;
 mod hierarchy;
 mod jdk;
@@ -19,6 +20,7 @@ mod uses;
 pub use annotations::Applied;
 pub use binder::{Binder, Bound};
 pub use calls::property_name;
+pub use dynamic::ANY_PROPERTY;
 pub use hierarchy::Ancestry;
 pub use libraries::{Effect, Effects};
 pub use names::{Resolver, Site};

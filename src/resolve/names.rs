@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::libraries::Effects;
 use super::program::{Program, Signature};
 use super::ty::{ClassId, Foreign, MemberId, Ty, TypeArgs, primitive_named};
-use crate::syntax::{Flags, Name, TypeParam, TypeRef, hash_text, last_segment, mix};
+use crate::syntax::{Flags, Language, Name, TypeParam, TypeRef, hash_text, last_segment, mix};
 
 /// Where a name is written.
 #[derive(Clone, Copy)]
@@ -174,13 +175,22 @@ impl<'p> Resolver<'p> {
                 return found.map(Ty::of);
             }
         }
-        program.top_level(file, &join("java.lang", name)).map(Ty::of)
+        let implicit =
+            if outline.language == Some(Language::Groovy) { &GROOVY_PACKAGES[..] } else { &GROOVY_PACKAGES[..1] };
+        implicit.iter().find_map(|package| program.top_level(file, &join(package, name))).map(Ty::of)
     }
 
     /// A simple name that nothing here declares comes from a wildcard import, a foreign supertype, or generated code.
     fn unresolved(&mut self, site: Site, name: &str) -> Ty {
         let program = self.program;
         let outline = program.outline(site.file);
+        let mut implicit = GROOVY_PACKAGES[6..]
+            .iter()
+            .map(|package| join(package, name))
+            .filter(|_| outline.language == Some(Language::Groovy));
+        if let Some(listed) = implicit.find(|name| Effects::listed(name, "").is_some()) {
+            return Ty::foreign(vec![listed], false);
+        }
         let wildcards = outline.imports.iter().filter(|import| import.alias.is_empty() && !import.is_static);
         let mut names: Vec<Name> = wildcards.map(|import| join(&import.path, name)).collect();
         names.retain(|name| !super::jdk::has_package_of(name));
@@ -275,6 +285,10 @@ impl<'p> Resolver<'p> {
         cell.get_or_init(|| signature)
     }
 }
+
+/// The packages that Groovy imports by itself. Java imports the first.
+const GROOVY_PACKAGES: [&str; 8] =
+    ["java.lang", "java.util", "java.io", "java.net", "java.math", "java.time", "groovy.lang", "groovy.util"];
 
 /// What `import module java.base` is searched in.
 const JAVA_BASE_PACKAGES: [&str; 9] = [

@@ -35,6 +35,17 @@ pub enum Target {
     AnyField(Name),
     /// A member that the class does not declare, so it is generated or its file is not parsed.
     Undeclared(ClassId),
+    /// A Groovy call or property access, which a category or a metaclass can also answer.
+    Dynamic(Name),
+    /// A Groovy call, which an overload that a subclass of the receiver adds can answer.
+    Overloads {
+        receiver: ClassId,
+        name: Name,
+    },
+    /// Adds or replaces that member, or any, in a metaclass.
+    MetaclassEdit(Option<Name>),
+    /// A list, a map or a closure is turned into an instance of the class.
+    Coerced(ClassId),
     /// A type that is only named.
     Mention(Ty),
     ClassLiteral(ClassId),

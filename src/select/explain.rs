@@ -31,7 +31,7 @@ fn meaning(kind: Kind) -> Option<&'static str> {
         Kind::Write => "shared state written by",
         Kind::Init => "class initialization",
         Kind::Live => "an instance",
-        Kind::Methods | Kind::Fields | Kind::Constructors | Kind::Header => "reflection",
+        Kind::Methods | Kind::Fields | Kind::Constructors | Kind::Properties | Kind::Header => "reflection",
         Kind::Exposed => "a library or unparsed code",
         Kind::Serialized => "serialization",
         Kind::Mocked => "a mock",

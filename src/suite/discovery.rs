@@ -2,7 +2,7 @@
 
 use super::fixtures::{self, Fixture};
 use crate::resolve::{Applied, ClassId, Effect, MemberId, Resolver, Ty};
-use crate::syntax::{Flags, MemberKind, Name, TypeKind};
+use crate::syntax::{Flags, Language, MemberKind, Name, TypeKind};
 
 /// Besides these, any library's annotation whose name ends in `Test` marks a test.
 const TEST_ANNOTATIONS: [&str; 5] = ["TestFactory", "TestTemplate", "Theory", "Property", "Example"];
@@ -52,6 +52,14 @@ fn is_junit3(resolver: &mut Resolver<'_>, class: ClassId) -> bool {
         || ancestry.ids().any(|ancestor| resolver.program.decl(ancestor).binary == "junit.framework.TestCase")
 }
 
+/// A foreign supertype of a Groovy class may well extend Spock's `Specification`.
+pub(super) fn is_specification(resolver: &mut Resolver<'_>, class: ClassId) -> bool {
+    let (program, ancestry) = (resolver.program, resolver.ancestry(class));
+    program.outline(class.file).language == Some(Language::Groovy)
+        && (ancestry.is_open()
+            || ancestry.ids().any(|ancestor| program.decl(ancestor).binary == "spock.lang.Specification"))
+}
+
 /// Whether the method is a test in its own class or in those that inherit it.
 pub fn is_test_method(resolver: &mut Resolver<'_>, method: MemberId) -> bool {
     is_test_in(resolver, method.class, method)
@@ -61,6 +69,9 @@ fn is_test_in(resolver: &mut Resolver<'_>, class: ClassId, method: MemberId) -> 
     let decl = resolver.program.member(method);
     if decl.kind != MemberKind::Method {
         return false;
+    }
+    if decl.flags.has(Flags::HAS_BLOCKS) && !decl.is_static() && is_specification(resolver, class) {
+        return true;
     }
     let annotations = resolver.member_annotations(method);
     if annotations.iter().any(|applied| marks_test(resolver, applied)) {
@@ -165,6 +176,14 @@ fn methods(resolver: &mut Resolver<'_>, class: ClassId, ancestors: &[ClassId]) -
                     .iter()
                     .any(|applied| resolver.is_named(&applied.ty, "org.junit.jupiter"))
             };
+            // A feature is never overridden: it is compiled under a name of its own.
+            let runs = if decl.flags.has(Flags::HAS_BLOCKS)
+                && decl.annotations.iter().all(|annotation| annotation.simple_name() != "Test")
+            {
+                Some(method)
+            } else {
+                runs
+            };
             let Some(runs) = runs.filter(|runs| *runs == method || !is_jupiter(resolver)) else { continue };
             if ancestor == class || !tests.iter().any(|test| test.method == Some(runs)) {
                 let (providers, needs) =
@@ -172,6 +191,10 @@ fn methods(resolver: &mut Resolver<'_>, class: ClassId, ancestors: &[ClassId]) -
                 tests.push(Test { name: decl.name.clone(), method: Some(runs), providers, needs });
             }
         }
+    }
+    if ancestors.iter().any(|ancestor| has_annotation(resolver, *ancestor, "Stepwise")) {
+        let steps: Vec<Name> = tests.iter().map(|test| test.name.clone()).collect();
+        tests.iter_mut().for_each(|test| test.needs.clone_from(&steps));
     }
     tests
 }

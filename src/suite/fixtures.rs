@@ -1,6 +1,6 @@
 //! The members that a test framework uses on behalf of a test, although no code calls them.
 
-use super::discovery::{is_from_framework, is_test_method};
+use super::discovery::{is_from_framework, is_specification, is_test_method};
 use crate::resolve::{Applied, ClassId, Effect, MemberId, Resolver, Ty};
 use crate::syntax::{MemberKind, TypeKind};
 
@@ -22,6 +22,17 @@ pub(super) fn of_class(resolver: &mut Resolver<'_>, ancestors: &[ClassId]) -> Ve
     let program = resolver.program;
     let mut fixtures = Vec::new();
     for &ancestor in ancestors {
+        if is_specification(resolver, ancestor) {
+            fixtures.extend(
+                ["setup", "cleanup"].iter().flat_map(|name| program.declared(ancestor, name)).map(Fixture::Each),
+            );
+            fixtures.extend(
+                ["setupSpec", "cleanupSpec"]
+                    .iter()
+                    .flat_map(|name| program.declared(ancestor, name))
+                    .map(Fixture::Once),
+            );
+        }
         for applied in resolver.class_annotations(ancestor) {
             fixtures.extend(container(resolver, &applied));
             fixtures.extend(named_members(resolver, ancestors[0], &applied));

@@ -30,6 +30,8 @@ pub struct Body {
 pub struct Local {
     pub name: Name,
     pub ty: TypeRef,
+    /// In Groovy, whether a later value may have another type than the first.
+    pub is_reassigned: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -70,6 +72,8 @@ pub enum Expr {
         index: u32,
         unsure: bool,
     },
+    /// A field of the enclosing class, taken directly and not through an accessor.
+    OwnField(Name),
     This,
     Super,
     /// `Outer.this`, or `Outer.super` when `is_super`.
@@ -157,6 +161,13 @@ pub enum Expr {
     Conditional(Vec<Expr>),
     Finally(Vec<Expr>),
     Group(Vec<Expr>),
+    /// A map's entry or a named argument. The key is empty when it is computed.
+    Entry {
+        key: Name,
+        parts: Vec<Expr>,
+    },
+    /// Any number of arguments or elements.
+    Spread(Vec<Expr>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -203,6 +214,8 @@ impl Expr {
             | Self::Statement { parts: list, .. }
             | Self::Conditional(list)
             | Self::Finally(list)
+            | Self::Entry { parts: list, .. }
+            | Self::Spread(list)
             | Self::Group(list) => (None, None, list),
             _ => return,
         };

@@ -194,7 +194,7 @@ impl<'a> Scan<'a> {
     /// The field or parameter that `expr` is, or is a part of. With `for_content`, only if its content can change.
     fn holder(&self, expr: &'a Expr, for_content: bool) -> Option<Holder<'a>> {
         match expr {
-            Expr::Name(name) => self.field(name, for_content),
+            Expr::Name(name) | Expr::OwnField(name) => self.field(name, for_content),
             Expr::Field { object, name } => match &**object {
                 Expr::This => self.field(name, for_content),
                 Expr::Name(owner) if *owner == self.decl.name => self.field(name, for_content),

@@ -2,7 +2,6 @@
 
 use super::code::{Call, Expr, New, Operator, Primitive};
 use super::extractor::Extractor;
-use super::members::parameter_name;
 use super::outline::TypeRef;
 use super::signatures::{self, declared_type, dotted_name, type_ref};
 use super::tree::Node;
@@ -20,10 +19,15 @@ pub(super) fn operator(token: &[u8]) -> Operator {
 
 impl Extractor {
     pub fn expression(&mut self, node: Node<'_>) -> Expr {
+        if self.is_groovy
+            && let Some(expr) = self.groovy_expression(node)
+        {
+            return expr;
+        }
         let suffix = || node.bytes().last().map(u8::to_ascii_lowercase);
         match node.role() {
             Role::Identifier => self.name(node),
-            Role::String => self.string(node),
+            Role::String => Expr::Text(signatures::string_content(node)),
             Role::Integer => Expr::Literal(if suffix() == Some(b'l') { Primitive::Long } else { Primitive::Int }),
             Role::Decimal => Expr::Literal(if suffix() == Some(b'f') { Primitive::Float } else { Primitive::Double }),
             Role::Character => Expr::Literal(Primitive::Char),
@@ -106,10 +110,6 @@ impl Extractor {
         node.get(Slot::Arguments).map(|list| self.each_child(list)).unwrap_or_default()
     }
 
-    fn string(&mut self, node: Node<'_>) -> Expr {
-        Expr::Text(signatures::string_content(node))
-    }
-
     /// A chain of `+` becomes one operation, so that a concatenation's literal parts are seen together.
     fn operation(&mut self, node: Node<'_>) -> Expr {
         let operator = operator(node.operator());
@@ -168,10 +168,7 @@ impl Extractor {
             let first = this.locals.len() as u32;
             let single = node.get(Slot::Parameters).filter(|param| param.role() == Role::Identifier);
             for param in single.into_iter().chain(node.list(Slot::Parameters)) {
-                match param.role() {
-                    Role::Identifier => this.declare(Some(param), TypeRef::default()),
-                    _ => this.declare(parameter_name(param), declared_type(param)),
-                };
+                this.declare_parameter(param);
             }
             let params = first..this.locals.len() as u32;
             let body = match node.get(Slot::Body) {

@@ -9,6 +9,7 @@ use super::vocabulary::{Language, Role};
 use super::{Facts, Name, effects, mix, signatures, words};
 
 pub(super) struct Extractor {
+    pub is_groovy: bool,
     pub package: Name,
     pub types: Vec<TypeParts>,
     pub locals: Vec<Local>,
@@ -51,6 +52,7 @@ pub(super) struct OpenMember {
 
 pub(super) fn extract(language: Language, tree: &Tree<'_>, file_stem: &str) -> Facts {
     let mut extractor = Extractor {
+        is_groovy: language == Language::Groovy,
         package: Name::default(),
         types: Vec::new(),
         locals: Vec::new(),
@@ -114,10 +116,17 @@ impl Extractor {
         local
     }
 
+    pub fn declare_parameter(&mut self, param: Node<'_>) {
+        match param.role() {
+            Role::Identifier => self.declare(Some(param), TypeRef::default()),
+            _ => self.declare(super::members::parameter_name(param), signatures::declared_type(param)),
+        };
+    }
+
     pub fn declare_named(&mut self, name: Name, ty: TypeRef) -> u32 {
         let local = self.locals.len() as u32;
         self.scope.push(Binding { local, type_hash: signatures::type_hash(&ty) as u32, is_pattern: false });
-        self.locals.push(Local { name, ty });
+        self.locals.push(Local { name, ty, is_reassigned: false });
         local
     }
 

@@ -70,7 +70,10 @@ impl Print {
             return;
         }
         match node.role() {
-            Role::Transparent => node.parts().for_each(|part| self.node(part, marks)),
+            // In Groovy, parentheses make a key or a member's name computed.
+            Role::Transparent if !matches!(node.slot(), Slot::Key | Slot::Field | Slot::Name) => {
+                node.parts().for_each(|part| self.node(part, marks))
+            }
             Role::Modifiers => self.modifiers(node, marks),
             Role::Token => self.add(node.kind_hash()),
             // Line ends inside a text block are normalized by the compiler.

@@ -30,12 +30,13 @@ fn is_inert(value: Node<'_>) -> bool {
     match value.role() {
         Role::String => value.descendants().all(|part| !matches!(part.role(), Role::Identifier | Role::Call)),
         Role::Character | Role::Integer | Role::Decimal | Role::Boolean | Role::Null | Role::Identifier => true,
-        Role::ClassLiteral | Role::Lambda | Role::TypeName => true,
+        Role::ClassLiteral | Role::Lambda | Role::Closure | Role::TypeName => true,
         Role::Binary if super::expressions::operator(value.operator()) == Operator::Division => {
             let divisor = value.get(Slot::Right).filter(|divisor| divisor.role() == Role::Integer);
             divisor.is_some_and(|divisor| !divisor.bytes().starts_with(b"0")) && all_inert()
         }
         Role::Binary | Role::Unary | Role::Transparent | Role::Conditional | Role::Elements => all_inert(),
+        Role::List | Role::Map | Role::Entry => all_inert(),
         // Lower-case receivers are objects, which may be null.
         Role::FieldAccess => value.bytes().first().is_some_and(u8::is_ascii_uppercase) && all_inert(),
         Role::Cast => CONSTANT_TYPES.contains(&signatures::declared_type(value).name.as_str()) && all_inert(),
@@ -52,7 +53,8 @@ fn may_fold(value: Node<'_>) -> bool {
 impl Extractor {
     pub fn fields(&mut self, owner: u32, node: Node<'_>, statics: &mut Initializer, instance: &mut Initializer) {
         let mut flags = signatures::flags(node);
-        if self.types[owner as usize].decl.is_interface() {
+        let decl = &self.types[owner as usize].decl;
+        if decl.is_interface() && !decl.flags.has(Flags::TRAIT) {
             flags |= Flags::PUBLIC | Flags::STATIC | Flags::FINAL;
         }
         let declarators: Vec<_> = node.children().filter(|child| child.role() == Role::Declarator).collect();
@@ -72,7 +74,13 @@ impl Extractor {
             if let Some(value) = declarator.get(Slot::Value) {
                 let has_constant_type = field.ty.dims == 0 && CONSTANT_TYPES.contains(&field.ty.simple_name());
                 let is_constant = flags.has(Flags::FINAL) && has_constant_type && may_fold(value);
-                let is_inert = field.is_static() && is_inert(value);
+                // In Groovy a name may be a getter's, and a lazy field's value is computed by its first reader.
+                let has_names = self.is_groovy
+                    && value.role() != Role::Closure
+                    && value.descendants().any(|part| part.role() == Role::Identifier && part.slot() != Slot::Key);
+                let is_lazy =
+                    field.annotations.iter().any(|annotation| self.is_groovy && annotation.simple_name() == "Lazy");
+                let is_inert = is_lazy || (field.is_static() && is_inert(value) && !has_names);
                 if is_constant || is_inert {
                     self.open_member(owner, field.name.clone());
                     body.code = vec![self.expression(value)];
@@ -132,7 +140,7 @@ impl Extractor {
     ) {
         self.extend_initializer(owner, initializer, field.clone(), node, |this| {
             this.statement_with(node, |this| {
-                let target = Box::new(Expr::Field { object: Box::new(Expr::This), name: field.clone() });
+                let target = Box::new(Expr::OwnField(field.clone()));
                 vec![Expr::Assign { target, value: Box::new(value(this)), reads: false }]
             })
         });

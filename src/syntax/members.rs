@@ -8,7 +8,7 @@ use super::outline::{Flags, MemberDecl, MemberKind, TypeKind, TypeRef};
 use super::shape::{Declaration, DeclarationKind};
 use super::tree::Node;
 use super::vocabulary::{Role, Slot};
-use super::{Name, hash_text, mix, signatures};
+use super::{Name, groovy, hash_text, mix, signatures};
 
 pub const CONSTRUCTOR: &str = "<init>";
 
@@ -54,7 +54,9 @@ impl Extractor {
         for &node in nodes {
             match node.role() {
                 Role::Method | Role::Constructor => self.method(owner, node, header),
-                Role::Field | Role::Local => self.fields(owner, node, &mut statics, &mut instance),
+                Role::Field | Role::Local if node.child(Role::Destructuring).is_none() => {
+                    self.fields(owner, node, &mut statics, &mut instance)
+                }
                 Role::EnumConstant => self.enum_constant(owner, node, &mut statics),
                 Role::StaticBlock => self.initializer_block(owner, node, &mut statics),
                 role if role.declares_type() => {
@@ -109,11 +111,16 @@ impl Extractor {
         let params: Vec<_> = signature.into_iter().flat_map(parameters).collect();
         let block = node.get(Slot::Body);
         let mut member = MemberDecl {
-            name: if is_constructor { Name::new_static(CONSTRUCTOR) } else { node.name() },
+            name: if is_constructor {
+                Name::new_static(CONSTRUCTOR)
+            } else {
+                node.get(Slot::Name).and_then(groovy::literal_name).unwrap_or_default()
+            },
             kind: if is_constructor { MemberKind::Constructor } else { MemberKind::Method },
             flags: signatures::flags(node) | varargs(&params),
             type_params: signatures::type_params(node),
             params: params.iter().copied().map(signatures::declared_type).collect(),
+            optional: params.iter().filter(|param| param.get(Slot::Value).is_some()).count().min(255) as u8,
             ty: signatures::declared_type(node),
             annotations: signatures::annotations(node),
             value: Name::default(),
@@ -121,8 +128,17 @@ impl Extractor {
         if self.types[owner as usize].decl.is_interface() && !member.flags.has(Flags::PRIVATE) {
             member.flags |= if block.is_some() { Flags::PUBLIC } else { Flags::PUBLIC | Flags::ABSTRACT };
         }
+        if self.is_groovy {
+            let ends_in_array = member.params.last().is_some_and(|last| last.dims > 0);
+            let conditions = [
+                (Flags::PUBLIC, !member.flags.has(Flags::PRIVATE | Flags::PROTECTED)),
+                (Flags::VARARGS, ends_in_array),
+                (Flags::HAS_BLOCKS, block.is_some_and(groovy::has_spock_blocks)),
+            ];
+            conditions.into_iter().filter(|(_, holds)| *holds).for_each(|(flag, _)| member.flags |= flag);
+        }
         self.open_member(owner, member.label().into());
-        let body = self.scoped(|this| {
+        let (body, in_defaults) = self.scoped(|this| {
             let mut annotations = this.annotations(node);
             let first = this.locals.len() as u32;
             for (&param, ty) in params.iter().zip(&member.params) {
@@ -130,13 +146,45 @@ impl Extractor {
             }
             let locals = first..this.locals.len() as u32;
             params.iter().for_each(|&param| annotations.extend(this.annotations(param)));
-            annotations.extend(node.get(Slot::Value).map(|default| this.expression(default)));
-            Body { annotations, params: locals, code: block.map(|block| this.block(block)).unwrap_or_default() }
+            let mut code = block.map(|block| this.block(block)).unwrap_or_default();
+            if this.is_groovy {
+                groovy::return_last(&mut code);
+            }
+            // Default values are compared as part of the header, so their statements are not kept.
+            let (statements, body_hash) = (std::mem::take(&mut this.member.statements), this.member.body_hash);
+            let defaults = params.iter().chain([&node]).filter_map(|holder| holder.get(Slot::Value));
+            annotations.extend(defaults.map(|default| this.expression(default)).collect::<Vec<_>>());
+            let in_defaults = std::mem::replace(&mut this.member.body_hash, body_hash) ^ body_hash;
+            this.member.statements = statements;
+            (Body { annotations, params: locals, code }, in_defaults)
         });
         let open = std::mem::take(&mut self.member);
         let declaration = self.declaration(declaration_kind(member.kind), open.label, node);
-        let declaration = Declaration { body: open.body_hash, statements: open.statements, ..declaration };
+        let declaration = Declaration {
+            header: declaration.header ^ in_defaults,
+            body: open.body_hash,
+            statements: open.statements,
+            ..declaration
+        };
         self.add_member(owner, member, body, declaration);
+    }
+
+    /// The code of an implicit member that reads or writes the field named by its value.
+    fn accessor_body(&mut self, accessor: &MemberDecl) -> Body {
+        if accessor.value.is_empty() {
+            return Body::default();
+        }
+        let field = Box::new(Expr::OwnField(accessor.value.clone()));
+        let Some(ty) = accessor.params.first() else {
+            return Body { code: vec![Expr::Return(field)], ..Body::default() };
+        };
+        let index = self.scoped(|this| this.declare_named(accessor.value.clone(), ty.clone()));
+        let value = Box::new(Expr::Local { index, unsure: false });
+        Body {
+            params: index..index + 1,
+            code: vec![Expr::Assign { target: field, value, reads: false }],
+            ..Body::default()
+        }
     }
 
     fn implicit_members(&mut self, owner: u32, header: Option<Node<'_>>) {
@@ -173,6 +221,23 @@ impl Extractor {
             implicit.push(member("values", MemberKind::Method, flags, all, Vec::new()));
             implicit.push(member("valueOf", MemberKind::Method, flags, own_type, vec![TypeRef::named("String")]));
         }
+        let fields = self.types[owner as usize].decl.members.iter().filter(|member| member.kind == MemberKind::Field);
+        // A Groovy field without a visibility is a property.
+        for field in
+            fields.filter(|field| self.is_groovy && !field.flags.has(Flags::PUBLIC | Flags::PROTECTED | Flags::PRIVATE))
+        {
+            let flags = if field.is_static() { Flags::PUBLIC | Flags::STATIC } else { Flags::PUBLIC };
+            let accessor = |verb, ty, params| MemberDecl {
+                value: field.name.clone(),
+                ..member(&accessor_name(verb, &field.name), MemberKind::Method, flags, ty, params)
+            };
+            implicit.push(accessor("get", field.ty.clone(), Vec::new()));
+            implicit.extend((field.ty.name == "boolean").then(|| accessor("is", field.ty.clone(), Vec::new())));
+            implicit.extend(
+                (!field.flags.has(Flags::FINAL))
+                    .then(|| accessor("set", TypeRef::named("void"), vec![field.ty.clone()])),
+            );
+        }
         for member in implicit {
             let parts = &self.types[owner as usize];
             let is_written = |other: &MemberDecl| other.name == member.name && other.selector() == member.selector();
@@ -180,10 +245,17 @@ impl Extractor {
                 let line = parts.declarations[0].first_line;
                 let mut declaration = blank(declaration_kind(member.kind), member.label().into(), line);
                 declaration.header = mix(hash_text(&member.name), signatures::type_hash(&member.ty));
-                self.add_member(owner, member, Body::default(), declaration);
+                let body = self.accessor_body(&member);
+                self.add_member(owner, member, body, declaration);
             }
         }
     }
+}
+
+/// `getName` for `get` and `name`.
+pub fn accessor_name(verb: &str, property: &str) -> String {
+    let mut letters = property.chars();
+    verb.chars().chain(letters.next().into_iter().flat_map(char::to_uppercase)).chain(letters).collect()
 }
 
 fn varargs(params: &[Node<'_>]) -> Flags {

@@ -5,6 +5,7 @@ mod effects;
 mod expressions;
 mod extractor;
 mod fingerprint;
+mod groovy;
 mod initializers;
 mod members;
 mod opaque;
@@ -21,7 +22,7 @@ pub use code::{Body, Call, Code, Expr, Local, New, Operator, Primitive};
 pub use effects::{MUTATORS, may_memoize};
 pub use extractor::member_id;
 pub use fingerprint::{hash_text, mix};
-pub use members::CONSTRUCTOR;
+pub use members::{CONSTRUCTOR, accessor_name};
 pub use opaque::data as scan_data;
 pub use outline::{
     Annotation, AnnotationValue, Flags, Import, MemberDecl, MemberKind, Outline, TypeDecl, TypeKind, TypeParam,

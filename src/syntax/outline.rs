@@ -83,6 +83,8 @@ pub struct MemberDecl {
     pub flags: Flags,
     pub type_params: Vec<TypeParam>,
     pub params: Vec<TypeRef>,
+    /// How many of them have a default value.
+    pub optional: u8,
     /// The field's or the result's type.
     pub ty: TypeRef,
     pub annotations: Vec<Annotation>,
@@ -115,7 +117,9 @@ impl MemberDecl {
     }
 
     pub fn accepts(&self, arity: usize) -> bool {
-        arity == self.params.len() || (self.flags.has(Flags::VARARGS) && arity + 1 >= self.params.len())
+        let is_variadic = self.flags.has(Flags::VARARGS);
+        arity + usize::from(self.optional) + usize::from(is_variadic) >= self.params.len()
+            && (is_variadic || arity <= self.params.len())
     }
 }
 
@@ -196,10 +200,15 @@ impl Flags {
     pub const LOCAL: Self = Self(1 << 9);
     /// Changes the state of its receiver.
     pub const MUTATES_SELF: Self = Self(1 << 10);
+    /// A method with labelled blocks, as Spock's features have.
+    pub const HAS_BLOCKS: Self = Self(1 << 11);
     /// Keeps an argument in a static field.
     pub const STORES_ARGUMENT: Self = Self(1 << 12);
     /// Its only writes fill a cache, so callers cannot change what is stored.
     pub const MEMOIZES: Self = Self(1 << 13);
+
+    /// A Groovy trait: an interface that has state.
+    pub const TRAIT: Self = Self(1 << 14);
 
     /// Changes the state of the argument at `position`. The last flag serves all later positions.
     pub fn mutates_argument(position: usize) -> Self {

@@ -113,7 +113,8 @@ fn add_annotation(node: Node<'_>, found: &mut Vec<Annotation>) {
             (Role::AnnotationPair, Some(key), Some(value)) => (key.text(), value),
             _ => (Name::new_static("value"), argument),
         };
-        let items: Vec<_> = if value.role() == Role::Elements { value.children().collect() } else { vec![value] };
+        let items: Vec<_> =
+            if matches!(value.role(), Role::Elements | Role::List) { value.children().collect() } else { vec![value] };
         for item in items {
             let text = match item.role() {
                 Role::Annotation => {
@@ -122,7 +123,7 @@ fn add_annotation(node: Node<'_>, found: &mut Vec<Annotation>) {
                 }
                 Role::String => string_content(item),
                 Role::ClassLiteral => declared_type(item).name,
-                _ => dotted_name(item),
+                _ => dotted_name(item).trim_end_matches(".class").into(),
             };
             values.push(AnnotationValue { key: key.clone(), text, is_string: item.role() == Role::String });
         }
@@ -130,18 +131,33 @@ fn add_annotation(node: Node<'_>, found: &mut Vec<Annotation>) {
     found.push(Annotation { name: node.get(Slot::Name).map(dotted_name).unwrap_or_default(), values });
 }
 
-/// A string literal without its quotes. Of the escapes, only those that occur in names and paths are undone.
+/// A string literal without its quotes and escapes.
 pub(super) fn string_content(node: Node<'_>) -> Name {
+    const QUOTES: [(&str, &str); 6] =
+        [("\"\"\"", "\"\"\""), ("'''", "'''"), ("\"", "\""), ("'", "'"), ("$/", "/$"), ("/", "/")];
     let text = String::from_utf8_lossy(node.bytes());
-    let quote =
-        ["\"\"\"", "'''", "\"", "'"].into_iter().find(|quote| text.len() >= 2 * quote.len() && text.starts_with(quote));
-    let content = quote.and_then(|quote| text.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(&text);
-    if !content.contains('\\') {
+    let content = QUOTES.iter().find_map(|(open, close)| text.strip_prefix(open)?.strip_suffix(close)).unwrap_or(&text);
+    if !content.contains('\\') || text.ends_with(['/', '$']) {
         return content.into();
     }
     let mut chars = content.chars();
     let unescaped = std::iter::from_fn(|| match chars.next()? {
-        '\\' => chars.next().map(|escaped| if "\\\"'$".contains(escaped) { escaped } else { ' ' }),
+        '\\' => Some(match chars.next()? {
+            'n' => '\n',
+            't' => '\t',
+            'r' => '\r',
+            'u' => u32::from_str_radix(&chars.by_ref().take(4).collect::<String>(), 16)
+                .ok()
+                .and_then(char::from_u32)
+                .unwrap_or(' '),
+            escaped => {
+                if escaped.is_alphanumeric() {
+                    ' '
+                } else {
+                    escaped
+                }
+            }
+        }),
         plain => Some(plain),
     });
     unescaped.collect()
@@ -154,11 +170,13 @@ pub(super) fn qualified_child(node: Node<'_>) -> Name {
 
 pub(super) fn import(node: Node<'_>) -> Import {
     let path = qualified_child(node);
-    let has_keyword = |keyword: &[u8]| node.parts().any(|part| part.role() == Role::Token && part.bytes() == keyword);
+    let has_keyword =
+        |keyword: &[u8]| node.parts().any(|part| part.role() != Role::Identifier && part.bytes() == keyword);
     // A module import is taken as a wildcard that matches no package; `resolve` then looks everywhere.
     if has_keyword(b"module") {
         return Import { path: Name::default(), alias: Name::default(), is_static: false };
     }
-    let alias = if node.child(Role::Asterisk).is_some() { Name::default() } else { last_segment(&path).into() };
+    let own_name = if node.child(Role::Asterisk).is_some() { "" } else { last_segment(&path) };
+    let alias = node.get(Slot::Alias).map_or_else(|| own_name.into(), Node::text);
     Import { path, alias, is_static: has_keyword(b"static") }
 }

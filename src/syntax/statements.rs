@@ -19,7 +19,7 @@ impl Extractor {
         code
     }
 
-    fn statements<'t>(&mut self, around: Node<'t>, nodes: impl Iterator<Item = Node<'t>>) -> Vec<Expr> {
+    pub fn statements<'t>(&mut self, around: Node<'t>, nodes: impl Iterator<Item = Node<'t>>) -> Vec<Expr> {
         let (index, jumps) = (self.open_statement(StatementKind::Block, around), self.member.jumps);
         let code = nodes.map(|node| self.statement(node)).collect();
         self.close_statement(index, jumps, Print::default());
@@ -67,6 +67,7 @@ impl Extractor {
             Role::Branch => self.branch(node),
             Role::ForEach => self.scoped(|this| {
                 let source = Box::new(this.optional(node.get(Slot::Value)));
+                node.get(Slot::Index).into_iter().for_each(|index| this.declare_parameter(index));
                 let local = this.declare(node.get(Slot::Name), signatures::declared_type(node));
                 let body = node.get(Slot::Body).map(|body| this.block(body)).unwrap_or_default();
                 Expr::Group(vec![Expr::Each { local, source }, Expr::Conditional(body)])
@@ -99,6 +100,23 @@ impl Extractor {
         let mut parts = self.annotations(node);
         for declarator in node.children().filter(|child| child.role() == Role::Declarator) {
             parts.push(self.variable(node, declarator));
+        }
+        parts.extend(node.child(Role::Destructuring).map(|declarator| self.expression(declarator)));
+        // `log Level` reads as a declaration, but may be a call.
+        let ty = signatures::declared_type(node);
+        if self.is_groovy && ty.simple_name().starts_with(char::is_lowercase) && !super::MUTATORS.is_immutable(&ty.name)
+        {
+            let args = node
+                .children()
+                .filter(|child| child.role() == Role::Declarator)
+                .map(|named| Expr::Name(named.name()))
+                .collect();
+            parts.push(Expr::Call(Box::new(super::code::Call {
+                object: None,
+                name: ty.simple_name().into(),
+                type_args: Vec::new(),
+                args,
+            })));
         }
         Expr::Group(parts)
     }
@@ -173,8 +191,10 @@ impl Extractor {
 
 fn statement_kind(node: Node<'_>) -> StatementKind {
     let is_call = |part: Node<'_>| matches!(part.role(), Role::Call | Role::New | Role::ConstructorCall);
-    let calls_at_once =
-        || node.descendants().find(|part| is_call(*part) || matches!(part.role(), Role::Lambda | Role::Block));
+    let calls_at_once = || {
+        node.descendants()
+            .find(|part| is_call(*part) || matches!(part.role(), Role::Lambda | Role::Closure | Role::Block))
+    };
     match node.role() {
         Role::Jump => StatementKind::Silent,
         Role::Local if node.children().all(|child| child.get(Slot::Value).is_none()) => StatementKind::Silent,

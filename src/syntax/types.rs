@@ -12,7 +12,7 @@ use super::{Name, members, signatures};
 impl Extractor {
     pub fn type_declaration(&mut self, node: Node<'_>, outer: Option<u32>, is_local: bool) -> u32 {
         let kind = match node.role() {
-            Role::Interface => TypeKind::Interface,
+            Role::Interface | Role::Trait => TypeKind::Interface,
             Role::Enum => TypeKind::Enum,
             Role::Record => TypeKind::Record,
             Role::AnnotationType => TypeKind::Annotation,
@@ -23,6 +23,9 @@ impl Extractor {
         let in_interface = outer.is_some_and(|outer| self.types[outer as usize].decl.is_interface());
         if kind != TypeKind::Class || (in_interface && !is_local) {
             flags |= Flags::STATIC;
+        }
+        if node.role() == Role::Trait {
+            flags |= Flags::TRAIT;
         }
         let mut supers = signatures::supertypes(node);
         match kind {

@@ -10,29 +10,38 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Language {
     Java,
+    Groovy,
 }
 
 impl Language {
     pub fn of(path: &str) -> Option<Self> {
-        path.ends_with(".java").then_some(Self::Java)
+        match path.rsplit_once('.')?.1 {
+            "java" => Some(Self::Java),
+            "groovy" => Some(Self::Groovy),
+            _ => None,
+        }
     }
 
     pub fn grammar(self) -> tree_sitter::Language {
         match self {
             Self::Java => tree_sitter_java_orchard::LANGUAGE.into(),
+            Self::Groovy => tree_sitter_groovy::LANGUAGE.into(),
         }
     }
 
     fn query(self) -> &'static str {
         match self {
             Self::Java => include_str!("../../queries/java.scm"),
+            Self::Groovy => include_str!("../../queries/groovy.scm"),
         }
     }
 
     pub(super) fn vocabulary(self) -> &'static Vocabulary {
         static JAVA: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary::new(Language::Java));
+        static GROOVY: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary::new(Language::Groovy));
         match self {
             Self::Java => &JAVA,
+            Self::Groovy => &GROOVY,
         }
     }
 }
@@ -58,11 +67,12 @@ pub(super) enum Role {
     Identifier, QualifiedName, This, Super, FieldAccess, Call, ConstructorCall, New, NewArray, Elements, Index, Cast,
     TypeTest, Pattern, ClassLiteral, Lambda, MethodReference, Assignment, Update, Binary, Unary, Conditional,
     String, Character, Integer, Decimal, Boolean, Null,
+    Trait, Closure, Interpolation, List, Map, Entry, Spread, Destructuring,
 }
 
 impl Role {
     pub fn declares_type(self) -> bool {
-        matches!(self, Self::Class | Self::Interface | Self::Enum | Self::Record | Self::AnnotationType)
+        matches!(self, Self::Class | Self::Interface | Self::Enum | Self::Record | Self::AnnotationType | Self::Trait)
     }
 
     pub fn is_type(self) -> bool {
@@ -78,7 +88,7 @@ impl Role {
 pub(super) enum Slot {
     None,
     Name, Type, Body, Value, Object, Field, Arguments, Parameters, Key, Element, Constructor,
-    Left, Right, Operator, Condition, Consequence, Alternative, Init, Update,
+    Left, Right, Operator, Condition, Consequence, Alternative, Init, Update, Alias, Index,
 }
 
 pub(super) struct Vocabulary {
@@ -92,9 +102,9 @@ impl Vocabulary {
     /// Reads the query as a table. Compiling and running it would cost half as much again as parsing.
     fn new(language: Language) -> Self {
         let grammar = language.grammar();
-        let listed: rustc_hash::FxHashMap<&str, Role> = language
-            .query()
-            .lines()
+        let listed: rustc_hash::FxHashMap<&str, Role> = [Language::Java, language]
+            .into_iter()
+            .flat_map(|language| language.query().lines())
             .filter_map(|line| line.strip_prefix('(')?.split_once(") @"))
             .map(|(kind, role)| (kind, by_name(role).expect("queries use known roles")))
             .collect();
@@ -139,6 +149,8 @@ mod tests {
 
     #[test]
     fn every_pattern_names_a_kind_of_its_grammar() {
-        tree_sitter::Query::new(&Language::Java.grammar(), Language::Java.query()).unwrap();
+        for language in [Language::Java, Language::Groovy] {
+            tree_sitter::Query::new(&language.grammar(), language.query()).unwrap();
+        }
     }
 }

@@ -41,7 +41,12 @@ impl Linker<'_> {
                 _ => true,
             })
         };
+        if self.is_groovy {
+            self.edge(key, Ability::RunsGroovy);
+        }
         match decl.kind {
+            // A trait has no constructor to run them.
+            MemberKind::InstanceInit if self.program.decl(member.class).is_interface() => self.edge(live, key),
             MemberKind::Constructor => {
                 self.edge(key, init);
                 self.edge(key, live);
@@ -113,9 +118,25 @@ impl Linker<'_> {
             }
             Target::Annotation { ty, args } => self.annotation_edges(ty, args, annotated),
             Target::Library(call) => self.library_edges(call),
-            Target::Text(literal) => text::literal_keys(literal, &mut |key| self.reach(key)),
-            Target::Pattern(parts) => text::pattern_keys(parts, &mut |key| self.reach(key)),
-            Target::Local { .. } | Target::Write { .. } | Target::Store(_) => {}
+            Target::Dynamic(name) => self.dynamic_edges(name),
+            Target::Overloads { receiver, name } => self.reach(self.overloads_key(*receiver, name)),
+            Target::Coerced(class) => {
+                [Kind::Constructors, Kind::Properties, Kind::Live]
+                    .into_iter()
+                    .for_each(|kind| self.reach(self.class_key(kind, *class)));
+            }
+            Target::Text(literal) => {
+                text::literal_keys(literal, &mut |key| self.reach(key));
+                text::source_keys(literal, &mut |key| self.reach_if(key, Ability::Evaluates));
+            }
+            Target::Pattern(parts) => {
+                text::pattern_keys(parts, &mut |key| self.reach(key));
+                parts
+                    .iter()
+                    .flatten()
+                    .for_each(|part| text::source_keys(part, &mut |key| self.reach_if(key, Ability::Evaluates)));
+            }
+            Target::Local { .. } | Target::Write { .. } | Target::Store(_) | Target::MetaclassEdit(_) => {}
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Linker, text};
 use crate::graph::node::{Ability, EdgeKind, Key, Kind, Label};
-use crate::resolve::{Applied, ClassId, Effect, Effects, Foreign, MemberId, Site, Target, Ty, property_name};
+use crate::resolve::{Applied, ClassId, Effect, Effects, MemberId, Site, Target, Ty, property_name};
 use crate::suite::is_test_method;
 use crate::syntax::{Body, Declaration, Flags, MemberKind, TypeKind, hash_text, mix};
 
@@ -30,6 +30,14 @@ impl Linker<'_> {
 
         let annotations = self.resolver().class_annotations(class);
         let mut effects = self.effects_of(&annotations);
+        if effects.has(Effect::Once) {
+            self.labelled_edge(own.with(Kind::Generated), own.with(Kind::Constructors), EdgeKind::Inherits, None);
+        }
+        // The order of such a specification's features is a part of what each of them does.
+        if annotations.iter().any(|applied| applied.annotation.simple_name() == "Stepwise") {
+            declarations[0].binding =
+                declarations.iter().fold(declarations[0].binding, |hash, declaration| mix(hash, declaration.id));
+        }
         for ((member, _), (body, declaration)) in
             program.members(class).zip(bodies[1..].iter().zip(&mut declarations[1..]))
         {
@@ -40,6 +48,7 @@ impl Linker<'_> {
         self.supertype_edges(class);
         self.override_edges(class);
         self.name_edges(class);
+        self.class_property_edges(class);
         self.test_edges(class);
         if effects.has(Effect::Exposes) {
             self.labelled_edge(Ability::Scans.into(), own.with(Kind::Exposed), EdgeKind::Prepares, None);
@@ -137,8 +146,19 @@ impl Linker<'_> {
                 _ => {}
             }
         }
-        let builds = |foreign: &std::sync::Arc<Foreign>| Effects::of_foreign(foreign, "").has(Effect::Builds);
-        if program.decl(class).is_concrete() && self.resolver().ancestry(class).foreign.iter().any(builds) {
+        // A compiler's own repository declares the types that the table lists.
+        let ancestry = self.resolver().ancestry(class);
+        let listed = ancestry
+            .ids()
+            .filter(|ancestor| program.is_own(*ancestor))
+            .filter_map(|ancestor| Effects::listed(&program.decl(ancestor).binary, ""));
+        let inherited = listed
+            .chain(ancestry.foreign.iter().map(|foreign| Effects::of_foreign(foreign, "")))
+            .fold(Effects::default(), |all, one| all | one);
+        if inherited.has(Effect::Evaluates) {
+            self.edge(own.with(Kind::Live), Ability::Evaluates);
+        }
+        if program.decl(class).is_concrete() && inherited.has(Effect::Builds) {
             self.edge(Ability::Builds.into(), own.with(Kind::BuildTool));
             self.edge(own.with(Kind::BuildTool), exposed);
         }
@@ -177,6 +197,7 @@ impl Linker<'_> {
             MemberKind::StaticInit | MemberKind::InstanceInit => return Effects::default(),
         };
         self.edge(own.with(view), key);
+        self.property_edges(member);
         if decl.kind != MemberKind::Constructor {
             self.edge_if(Key::named(Kind::Named, &decl.name), key, own.with(Kind::Class));
         }
@@ -200,6 +221,9 @@ impl Linker<'_> {
         }
         let annotations = self.resolver().member_annotations(member);
         let effects = self.effects_of(&annotations);
+        if effects.has(Effect::Once) {
+            self.labelled_edge(key, key, EdgeKind::Inherits, None);
+        }
         if effects.has(Effect::Exposes) {
             self.edge_if(own.with(Kind::Class), key, Ability::UsesUnknownLibrary);
         }
@@ -217,13 +241,6 @@ impl Linker<'_> {
             if decl.kind == MemberKind::Method && (!decl.annotations.is_empty() || property_name(&decl.name).is_some())
             {
                 self.edge(generated, self.member_key(member));
-            }
-            // A delegate's methods are called on behalf of this class.
-            if decl.annotations.iter().any(|annotation| annotation.simple_name() == "Delegate") {
-                let ty = &self.resolver().signature(member).result;
-                self.own_classes(ty)
-                    .into_iter()
-                    .for_each(|delegate| self.edge(generated, self.class_key(Kind::Exposed, delegate)));
             }
             if is_certain && decl.kind == MemberKind::Field && !decl.is_static() {
                 declarations[0].binding =

@@ -77,13 +77,16 @@ impl Linker<'_> {
         let named = ancestry.ids().flat_map(|ancestor| program.declared(ancestor, &decl.name));
         let mut is_callback = false;
         for overridden in named.filter(|other| *other != method && program.member(*other).is_virtual()) {
-            if !self.resolver().may_override(class, method, overridden) {
-                continue;
-            }
-            is_callback |= !program.is_own(overridden.class);
+            let overrides = self.resolver().may_override(class, method, overridden);
+            is_callback |= overrides && !program.is_own(overridden.class);
             for &supertype in supertypes.iter().filter(|_| program.is_own(overridden.class)) {
                 if self.resolver().ancestry(supertype).contains(overridden.class) {
-                    self.edge_if(self.slot(supertype, overridden), key, live);
+                    let slot = if overrides {
+                        self.slot(supertype, overridden)
+                    } else {
+                        self.overloads_key(supertype, &decl.name)
+                    };
+                    self.edge_if(slot, key, live);
                 }
             }
         }

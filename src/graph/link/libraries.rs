@@ -5,7 +5,9 @@ use crate::graph::node::{Ability, Key, Kind};
 use crate::resolve::{Effect, Effects, LibraryCall, MemberId, Owner, Ty, Value};
 use crate::syntax::{MemberKind, hash_text};
 
-const ABILITIES: [(Effect, &[Ability]); 11] = [
+const ABILITIES: [(Effect, &[Ability]); 13] = [
+    (Effect::Evaluates, &[Ability::Evaluates]),
+    (Effect::Extends, &[Ability::ExtendsTypes]),
     (
         Effect::Exposes,
         &[Ability::UsesUnknownLibrary, Ability::UsesLibrary, Ability::ReadsFiles, Ability::LoadsServices],
@@ -46,19 +48,24 @@ impl Linker<'_> {
     }
 
     pub(super) fn call_effects(&self, call: &LibraryCall) -> Effects {
-        match &call.owner {
-            Owner::Jdk(class) => {
-                // The receiver may be a subclass that the table lists, such as `ObjectOutputStream`.
-                let receiver =
-                    call.receiver.ty.class().filter(|receiver| receiver != class && !self.program.is_own(*receiver));
-                let effects = |class| Effects::of(&self.program.decl(class).binary, &call.name);
-                receiver.map(effects).unwrap_or_default() | effects(*class)
+        let added = if self.is_groovy { Effects::of_gdk(&call.name) } else { Effects::default() };
+        added
+            | match &call.owner {
+                Owner::Jdk(class) => {
+                    // The receiver may be a subclass that the table lists, such as `ObjectOutputStream`.
+                    let receiver = call
+                        .receiver
+                        .ty
+                        .class()
+                        .filter(|receiver| receiver != class && !self.program.is_own(*receiver));
+                    let effects = |class| Effects::of(&self.program.decl(class).binary, &call.name);
+                    receiver.map(effects).unwrap_or_default() | effects(*class)
+                }
+                Owner::Foreign(foreign) => Effects::of_foreign(foreign, &call.name),
+                Owner::After(foreign) => Effects::of_foreign(foreign, &call.name) | Effects::of_any(&call.name),
+                Owner::Unknown if self.imports_unknown_library => Effects::EXPOSES | Effects::of_any(&call.name),
+                Owner::Unknown => Effects::of_any(&call.name),
             }
-            Owner::Foreign(foreign) => Effects::of_foreign(foreign, &call.name),
-            Owner::After(foreign) => Effects::of_foreign(foreign, &call.name) | Effects::of_any(&call.name),
-            Owner::Unknown if self.imports_unknown_library => Effects::EXPOSES | Effects::of_any(&call.name),
-            Owner::Unknown => Effects::of_any(&call.name),
-        }
     }
 
     pub(super) fn library_edges(&mut self, call: &LibraryCall) {

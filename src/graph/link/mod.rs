@@ -3,6 +3,7 @@
 mod bodies;
 mod classes;
 mod dispatch;
+mod dynamic;
 mod libraries;
 mod roots;
 mod tests_and_fixtures;
@@ -12,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::node::{Ability, Edge, EdgeKind, Key, Kind, Label};
 use crate::resolve::{Binder, ClassId, MemberId, Program, Resolver, Ty};
-use crate::syntax::{Code, Name, Shape, hash_text, mix};
+use crate::syntax::{Code, Language, Name, Shape, hash_text, mix};
 
 /// What linking found, besides edges and the bindings in the shape.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -56,10 +57,17 @@ struct Linker<'p> {
     binding: u64,
     /// Whether a value of unknown type in this file may belong to a library that reflects.
     imports_unknown_library: bool,
+    is_groovy: bool,
 }
 
 /// Links a source file, and sets the bindings in its shape.
-pub fn source(program: &Program<'_>, file: u32, path: &str, code: &Code, shape: &mut Shape) -> Links {
+pub fn source(
+    program: &Program<'_>,
+    file: u32,
+    (path, root_len): (&str, usize),
+    code: &Code,
+    shape: &mut Shape,
+) -> Links {
     let mut linker = Linker {
         program,
         binder: Binder::new(Resolver::new(program), file, &code.locals),
@@ -69,6 +77,7 @@ pub fn source(program: &Program<'_>, file: u32, path: &str, code: &Code, shape: 
         label: Label::USES,
         binding: 0,
         imports_unknown_library: false,
+        is_groovy: program.outline(file).language == Some(Language::Groovy),
     };
     linker.imports_unknown_library = linker.finds_unknown_library();
     let mut start = 0;
@@ -78,6 +87,10 @@ pub fn source(program: &Program<'_>, file: u32, path: &str, code: &Code, shape: 
         linker.class(ClassId { file, index }, &code.bodies[entries.clone()], &mut shape.declarations[entries]);
     }
     linker.unparsed_text(path, code, shape);
+    if linker.is_groovy {
+        linker.runtime_edges();
+        linker.script_edges(path, root_len);
+    }
     let mut links = linker.links;
     links.looked_up = linker.binder.resolver.looked_up.into_iter().collect();
     links.edges.sort_unstable();

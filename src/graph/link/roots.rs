@@ -78,6 +78,9 @@ impl Linker<'_> {
                 Target::Write { root, memoizes } => {
                     writes.push(Write { at, root: self.member_key(*root), overwrites: !memoizes })
                 }
+                Target::MetaclassEdit(name) => {
+                    writes.push(Write { at, root: super::dynamic::extension_key(name.as_deref()), overwrites: true })
+                }
                 Target::Store(callee) => {
                     writes.push(Write { at, root: self.member_key(*callee).with(Kind::Write), overwrites: true })
                 }

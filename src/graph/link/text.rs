@@ -10,6 +10,9 @@ const LONGEST_PATH: usize = 250;
 /// Folder names that say nothing about what is in them unless they are part of a longer path.
 const STRUCTURAL_FOLDERS: [&str; 7] = ["src", "main", "test", "java", "groovy", "kotlin", "resources"];
 
+/// The name of the file that lists a module's extension classes.
+pub const EXTENSION_MODULE: &str = "org.codehaus.groovy.runtime.ExtensionModule";
+
 fn text(name: &str) -> Key {
     Key::named(Kind::Text, name)
 }
@@ -70,6 +73,19 @@ pub fn literal_keys(literal: &str, add: &mut dyn FnMut(Key)) {
     if path.contains('/') {
         add(text(file_name(path)));
         add(text(&path.trim_end_matches(".class").replace(['/', '$'], ".")));
+    }
+}
+
+/// The classes that a string names, if it may be source text.
+pub fn source_keys(literal: &str, add: &mut dyn FnMut(Key)) {
+    if literal.contains(['(', '\n', '='])
+        || literal.contains("new ")
+        || (literal.contains('.') && literal.starts_with(char::is_uppercase))
+    {
+        let words = literal
+            .split(|c: char| !(c.is_alphanumeric() || c == '_'))
+            .filter(|word| word.starts_with(char::is_uppercase));
+        words.for_each(|word| add(Key::named(Kind::Word, word)));
     }
 }
 
@@ -176,6 +192,10 @@ pub fn script_edges(script: Key, words: &[Name]) -> Vec<Edge> {
 /// The edges from a data file to whatever it names.
 pub fn data_edges(path: &str, words: &[Name]) -> Vec<Edge> {
     let file = Key::named(Kind::File, path);
+    if path.ends_with(EXTENSION_MODULE) {
+        let classes = words.iter().map(|class| Key::named(Kind::Class, class)).chain([Ability::ExtendsTypes.into()]);
+        return classes.map(|to| Edge::guarded(file, to, Ability::RunsGroovy)).collect();
+    }
     if let Some((_, service)) = path.split_once("META-INF/services/") {
         let providers = words.iter().filter(|word| word.contains('.') || !service.contains('.'));
         let provide =
