@@ -14,6 +14,7 @@ use crate::syntax::Shape;
 
 /// A file, and whether it is meant as the base has it.
 type FileVersion = (u32, bool);
+type Memo<K, V> = RefCell<FxHashMap<K, V>>;
 
 /// A map, matched with the tests of a comparison. All that it returns is in terms of those tests.
 pub struct Records<'c> {
@@ -29,8 +30,8 @@ pub struct Records<'c> {
     pub foreign_environment: Option<String>,
     by_test_key: OnceCell<FxHashMap<Key, RoaringBitmap>>,
     accesses: OnceCell<Vec<Access>>,
-    shapes: RefCell<FxHashMap<FileVersion, Rc<Shape>>>,
-    members: RefCell<FxHashMap<(Key, FileVersion), Option<Rc<Recorded>>>>,
+    shapes: Memo<FileVersion, Rc<Shape>>,
+    members: Memo<(Key, FileVersion), Option<Rc<Recorded>>>,
 }
 
 fn differs(file: &MappedFile, tree: &Tree) -> bool {
