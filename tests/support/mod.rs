@@ -1,0 +1,7 @@
+//! What the test binaries share.
+
+// Each binary uses only a part.
+#![allow(dead_code)]
+
+pub mod case;
+pub mod sandbox;
