@@ -1,0 +1,194 @@
+package testreach.agent;
+
+import java.lang.annotation.Annotation;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Filters and follows JUnit 4, and the JUnit 3 tests that it runs, when the JUnit Platform is not in charge. */
+final class JUnit4 {
+    private static final String NOTIFIER = "org.junit.runner.notification.RunNotifier";
+    private static final String CATEGORY = "org.junit.experimental.categories.Category";
+
+    /** By description. */
+    private static final Map<Object, Scope> TESTS = new ConcurrentHashMap<>();
+    /** By class name: parallel runners start a test on another thread than its class. */
+    private static final Map<String, Scope> CLASSES = new ConcurrentHashMap<>();
+    private static final Map<Class<?>, Set<String>> METHOD_NAMES = new ConcurrentHashMap<>();
+
+    private JUnit4() {}
+
+    static void defineHooks() {
+        Hooks.observe(NOTIFIER, (self, arguments) -> started(arguments[0]), "fireTestStarted(");
+        Hooks.observe(NOTIFIER, (self, arguments) -> finished(arguments[0]), "fireTestFinished(");
+        Hooks.observe(NOTIFIER, (self, arguments) -> skipped(arguments[0]), "fireTestIgnored(");
+        Hooks.observe(NOTIFIER, (self, arguments) -> failed(arguments[0]), "fireTestFailure(");
+        Hooks.observe(NOTIFIER, (self, arguments) -> skipped(Reflect.call(arguments[0], "getDescription")),
+                "fireTestAssumptionFailed(");
+        Hooks.add(Hook.Kind.SCOPE, "org.junit.runners.ParentRunner", "run(Lorg/junit/runner/notification/",
+                (self, arguments) -> isInCharge() ? filter(self, openClass(self)) : null);
+        Hooks.add(Hook.Kind.SCOPE, "org.junit.internal.runners.JUnit38ClassRunner", "run(Lorg/junit/runner/notification/",
+                (self, arguments) -> isInCharge() ? openClass(self) : null);
+        Hooks.add(Hook.Kind.ARGUMENT, "junit.framework.TestSuite", "runTest(", (self, arguments) -> filterJUnit3(arguments[0]));
+        // Building a runner calls @Parameters and suite() methods, and constructs JUnit 3 tests.
+        Hooks.add(Hook.Kind.SCOPE, "org.junit.runners.model.RunnerBuilder", "safeRunnerForClass(", (self, arguments) ->
+                Scope.isInsideTest() ? null : Scope.openClass(((Class<?>) arguments[0]).getName(), null));
+        Hooks.add(Hook.Kind.SCOPE, "org.junit.internal.builders.SuiteMethodBuilder", "runnerForClass(", (self, arguments) ->
+                Scope.isInsideTest() ? null : Scope.openClass(((Class<?>) arguments[0]).getName(), null));
+    }
+
+    private static boolean isInCharge() {
+        return !Platform.isRunning() && !Scope.isInsideTest();
+    }
+
+    private static Scope openClass(Object runner) {
+        Object description = Reflect.call(runner, "getDescription");
+        String className = Reflect.text(description, "getClassName");
+        // The runner of one set of parameters is named after them, and stays in its class's scope.
+        if (Reflect.call(description, "getTestClass") == null && Scope.current() != null) {
+            return null;
+        }
+        Scope scope = Scope.openClass(className, Scope.current());
+        CLASSES.put(className, scope);
+        return scope;
+    }
+
+    /** Runs after the build has applied its own filters to the runner. */
+    private static Scope filter(Object runner, Scope scope) {
+        for (Object child : Reflect.list(runner, "getChildren")) {
+            leavesOf(Reflect.call(runner, "describeChild", child)).forEach(leaf -> Selection.noteOffer(nameOf(leaf)));
+        }
+        List<Object> kept = new ArrayList<>();
+        for (Object child : Reflect.list(runner, "getFilteredChildren")) {
+            if (leavesOf(Reflect.call(runner, "describeChild", child)).stream().anyMatch(JUnit4::accepts)
+                    || mayHoldWantedSuite(child)) {
+                kept.add(child);
+            }
+        }
+        Reflect.set(runner, kept, "filteredChildren", "fFilteredChildren");
+        return scope;
+    }
+
+    private static boolean mayHoldWantedSuite(Object child) {
+        return Reflect.isA(child, "org.junit.runner.Runner")
+                && Selection.wantsPartOf(Reflect.text(Reflect.call(child, "getDescription"), "getClassName"));
+    }
+
+    /** An empty suite takes the place of a test that is not wanted. */
+    private static Object filterJUnit3(Object test) throws ReflectiveOperationException {
+        if (!isInCharge() || !Reflect.isA(test, "junit.framework.TestCase")) {
+            return test;
+        }
+        TestName name = nameOf(test.getClass(), test.getClass().getName(), Reflect.text(test, "getName"));
+        if (Selection.accepts(name, Scope.classesAround(Scope.current()), new ArrayList<>())) {
+            return test;
+        }
+        return Reflect.load(test, "junit.framework.TestSuite").getConstructor().newInstance();
+    }
+
+    private static boolean accepts(Object description) {
+        List<String> tags = new ArrayList<>();
+        addCategories(Reflect.list(description, "getAnnotations").toArray(new Annotation[0]), tags);
+        Class<?> type = (Class<?>) Reflect.call(description, "getTestClass");
+        if (type != null) {
+            addCategories(type.getAnnotations(), tags);
+        }
+        return Selection.accepts(nameOf(description), Scope.classesAround(Scope.current()), tags);
+    }
+
+    private static void addCategories(Annotation[] annotations, List<String> tags) {
+        Annotation category = Reflect.annotation(annotations, CATEGORY);
+        if (category != null) {
+            for (Object type : Reflect.list(category, "value")) {
+                tags.add(((Class<?>) type).getName());
+                tags.add(((Class<?>) type).getSimpleName());
+            }
+        }
+    }
+
+    private static void started(Object description) {
+        if (isInCharge()) {
+            TestName test = nameOf(description);
+            Scope parent = Scope.current() != null ? Scope.current() : CLASSES.get(test.className);
+            TESTS.put(description, Scope.openTest(test, parent));
+        }
+    }
+
+    private static void finished(Object description) {
+        Scope scope = TESTS.remove(description);
+        if (scope != null) {
+            scope.close();
+        }
+    }
+
+    private static void skipped(Object description) {
+        Scope scope = TESTS.get(description);
+        if (scope != null) {
+            scope.verdict.skip();
+        } else if (isInCharge()) {
+            testsUnder(description).forEach(Verdict::reportSkipped);
+        }
+    }
+
+    private static void failed(Object failure) {
+        Object description = Reflect.call(failure, "getDescription");
+        Throwable cause = (Throwable) Reflect.call(failure, "getException");
+        Scope scope = TESTS.get(description);
+        if (scope != null) {
+            scope.verdict.fail(cause);
+        } else if (isInCharge()) {
+            testsUnder(description).forEach(test -> Verdict.reportFailed(test, cause));
+        }
+    }
+
+    private static List<TestName> testsUnder(Object description) {
+        List<TestName> tests = new ArrayList<>();
+        leavesOf(description).forEach(leaf -> tests.add(nameOf(leaf)));
+        return tests;
+    }
+
+    private static List<Object> leavesOf(Object description) {
+        List<Object> leaves = new ArrayList<>();
+        for (Object child : Reflect.list(description, "getChildren")) {
+            leaves.addAll(leavesOf(child));
+        }
+        if (leaves.isEmpty()) {
+            leaves.add(description);
+        }
+        return leaves;
+    }
+
+    private static TestName nameOf(Object description) {
+        return nameOf((Class<?>) Reflect.call(description, "getTestClass"), Reflect.text(description, "getClassName"),
+                Reflect.text(description, "getMethodName"));
+    }
+
+    /** Runners decorate a method's name as they please: {@code sum[0]}, {@code sum(1, 2) [0]}. */
+    private static TestName nameOf(Class<?> type, String className, String decorated) {
+        String method = "";
+        if (type != null && decorated != null) {
+            Set<String> declared = METHOD_NAMES.computeIfAbsent(type, JUnit4::methodNames);
+            for (int end = decorated.length(); end > 0 && method.isEmpty(); end--) {
+                boolean atBoundary = end == decorated.length() || !Character.isJavaIdentifierPart(decorated.charAt(end));
+                if (atBoundary && declared.contains(decorated.substring(0, end))) {
+                    method = decorated.substring(0, end);
+                }
+            }
+        }
+        return TestName.within(Scope.classesAround(Scope.current()), className, method);
+    }
+
+    private static Set<String> methodNames(Class<?> type) {
+        Set<String> names = new HashSet<>();
+        for (Method method : type.getMethods()) {
+            Annotation feature =
+                    Reflect.annotation(method.getAnnotations(), "org.spockframework.runtime.model.FeatureMetadata");
+            names.add(feature == null ? method.getName() : Reflect.text(feature, "name"));
+        }
+        return names;
+    }
+}

@@ -1,0 +1,224 @@
+package testreach.agent;
+
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/**
+ * Filters and follows the JUnit Platform, and so Jupiter, Vintage, Spock 2 and every other engine. It hooks the
+ * launcher rather than registering services, which old launchers lack and custom ones turn off.
+ */
+final class Platform {
+    private static final String LAUNCHER = "org.junit.platform.launcher.";
+    private static final Map<Object, Scope> SCOPES = Collections.synchronizedMap(new IdentityHashMap<>());
+    /** The engine that is running. Any launch that begins meanwhile is a test's own business. */
+    private static volatile Object engine;
+
+    private Platform() {}
+
+    static void defineHooks() {
+        String listener = LAUNCHER + "core.ExecutionListenerAdapter";
+        Hooks.observe(listener, (self, arguments) -> started(arguments[0]), "executionStarted(");
+        Hooks.observe(listener, (self, arguments) -> skipped(arguments[0]), "executionSkipped(");
+        Hooks.observe(listener, (self, arguments) -> finished(arguments[0], arguments[1]), "executionFinished(");
+        Hooks.add(Hook.Kind.RESULT, LAUNCHER + "core.DefaultDiscoveryRequest", "getPostDiscoveryFilters(",
+                (self, result) -> isRunning() || Scope.isInsideTest() ? result[0] : withFilter(self, (List<?>) result[0]));
+        if (Settings.isRecording()) {
+            // Serial tests get exact records. A build that insists on overlap gets wider ones.
+            System.setProperty("junit.jupiter.execution.parallel.enabled", "false");
+        }
+    }
+
+    static boolean isRunning() {
+        return engine != null;
+    }
+
+    /** Ours goes first, so that it also sees the tests that the build's filters will exclude. */
+    private static List<Object> withFilter(Object request, List<?> others) {
+        Class<?> results = Reflect.load(request, "org.junit.platform.engine.FilterResult");
+        Predicate<Object> accepts = Platform::accepts;
+        Reflect.Answer filter = (method, arguments) ->
+                method.equals("apply") ? Reflect.callStatic(results, "includedIf", accepts.test(arguments[0])) : accepts;
+        List<Object> filters = new ArrayList<>(others);
+        filters.add(0, Reflect.proxy(filter, Reflect.load(request, LAUNCHER + "PostDiscoveryFilter")));
+        return filters;
+    }
+
+    private static boolean accepts(Object node) {
+        if (parentOf(node) == null || !isLeaf(node)) {
+            return true;
+        }
+        List<String> tags = new ArrayList<>();
+        for (Object tag : Reflect.list(node, "getTags")) {
+            tags.add(Reflect.text(tag, "getName"));
+        }
+        TestName test = nameOf(node);
+        if (Selection.accepts(test, classesAround(node), tags)) {
+            return true;
+        }
+        return Selection.wantsPartOf(test.className) && Settings.TAGS.isEmpty() && hasDependentTests(node, test.className);
+    }
+
+    /** Whether the tests of a class build on each other, so that none can run alone. */
+    private static boolean hasDependentTests(Object node, String className) {
+        String engineId = Reflect.call(node, "getUniqueId").toString();
+        boolean spock = engineId.contains("[engine:spock]");
+        if (!spock && !engineId.contains("[engine:testng]")) {
+            return false;
+        }
+        for (Class<?> type = classOf(node, className); type != null; type = type.getSuperclass()) {
+            if (Reflect.annotation(type.getAnnotations(), "spock.lang.Stepwise") != null) {
+                return true;
+            }
+            for (Method method : spock ? new Method[0] : type.getDeclaredMethods()) {
+                if (TestNg.hasPrerequisites(method)) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    private static Class<?> classOf(Object node, String className) {
+        for (Object at = node; at != null; at = parentOf(at)) {
+            Object source = sourceOf(at, "ClassSource");
+            if (source != null && Reflect.text(source, "getClassName").equals(className)) {
+                return (Class<?>) Reflect.call(source, "getJavaClass");
+            }
+        }
+        return null;
+    }
+
+    private static void started(Object node) {
+        if (engine == null && parentOf(node) == null && !Scope.isInsideTest()) {
+            engine = node;
+        }
+        if (node == engine || !isOurs(node)) {
+            return;
+        }
+        Scope parent = scopeOf(node);
+        if (parent != null && parent.verdict != null) {
+            return;
+        }
+        Object type = sourceOf(node, "ClassSource");
+        if (sourceOf(node, "MethodSource") != null || (Reflect.is(node, "isTest") && isLeaf(node))) {
+            SCOPES.put(node, Scope.openTest(nameOf(node), parent));
+        } else if (type != null) {
+            SCOPES.put(node, Scope.openClass(Reflect.text(type, "getClassName"), parent));
+        }
+    }
+
+    private static void skipped(Object node) {
+        if (!isOurs(node)) {
+            return;
+        }
+        Scope.discardConstructions();
+        Scope scope = scopeOf(node);
+        if (scope != null && scope.verdict != null) {
+            scope.verdict.skip();
+        } else {
+            testsUnder(node).forEach(Verdict::reportSkipped);
+        }
+    }
+
+    private static void finished(Object node, Object result) {
+        if (!isOurs(node)) {
+            return;
+        }
+        String status = Reflect.call(result, "getStatus").toString();
+        Throwable cause = (Throwable) Reflect.optional(result, "getThrowable");
+        Scope scope = scopeOf(node);
+        if (scope == null || scope.verdict == null) {
+            finishedContainer(node, status, cause);
+        } else if (status.equals("FAILED")) {
+            scope.verdict.fail(cause);
+        } else if (status.equals("ABORTED")) {
+            scope.verdict.skip();
+        } else if (Reflect.is(node, "isTest") && isLeaf(node)) {
+            scope.verdict.pass();
+        }
+        if (SCOPES.remove(node) != null) {
+            scope.close();
+        }
+        if (node == engine) {
+            engine = null;
+        }
+    }
+
+    private static void finishedContainer(Object node, String status, Throwable cause) {
+        if (status.equals("FAILED")) {
+            testsUnder(node).forEach(test -> Verdict.reportFailed(test, cause));
+        } else if (status.equals("ABORTED")) {
+            testsUnder(node).forEach(Verdict::reportSkipped);
+        }
+    }
+
+    private static List<TestName> testsUnder(Object node) {
+        if (isLeaf(node) || sourceOf(node, "MethodSource") != null) {
+            return Collections.singletonList(nameOf(node));
+        }
+        List<TestName> tests = new ArrayList<>();
+        for (Object child : Reflect.list(node, "getChildren")) {
+            tests.addAll(testsUnder(child));
+        }
+        return tests;
+    }
+
+    /** Invocations and dynamic tests go by the outermost method above them. */
+    private static TestName nameOf(Object node) {
+        Object method = null;
+        for (Object at = node; at != null; at = parentOf(at)) {
+            Object source = sourceOf(at, "MethodSource");
+            method = source == null ? method : source;
+        }
+        List<String> classes = classesAround(node);
+        if (method != null) {
+            return TestName.within(classes, Reflect.text(method, "getClassName"), Reflect.text(method, "getMethodName"));
+        }
+        String innermost = classes.isEmpty() ? Reflect.text(node, "getDisplayName") : classes.get(classes.size() - 1);
+        return TestName.within(classes, innermost, "");
+    }
+
+    private static List<String> classesAround(Object node) {
+        List<String> classes = new ArrayList<>();
+        for (Object at = node; at != null; at = parentOf(at)) {
+            Object source = sourceOf(at, "ClassSource");
+            if (source != null) {
+                classes.add(0, Reflect.text(source, "getClassName"));
+            }
+        }
+        return classes;
+    }
+
+    /** The scope of the node, or else of its nearest ancestor that has one. */
+    private static Scope scopeOf(Object node) {
+        Scope scope = null;
+        for (Object at = node; at != null && scope == null; at = parentOf(at)) {
+            scope = SCOPES.get(at);
+        }
+        return scope;
+    }
+
+    private static boolean isOurs(Object node) {
+        Object parent = parentOf(node);
+        return parent == null ? node == engine : isOurs(parent);
+    }
+
+    private static boolean isLeaf(Object node) {
+        return ((Set<?>) Reflect.call(node, "getChildren")).isEmpty();
+    }
+
+    private static Object parentOf(Object node) {
+        return Reflect.optional(node, "getParent");
+    }
+
+    private static Object sourceOf(Object node, String kind) {
+        Object source = Reflect.optional(node, "getSource");
+        return source != null && source.getClass().getName().endsWith(kind) ? source : null;
+    }
+}

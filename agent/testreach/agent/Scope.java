@@ -1,0 +1,158 @@
+package testreach.agent;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** A stretch of the run that belongs to a test class, a test, or work done on their behalf. Scopes nest. */
+final class Scope {
+    private static final List<Scope> OPEN = new ArrayList<>();
+    private static final ThreadLocal<Scope> INNERMOST = new ThreadLocal<>();
+    /** The constructions of test instances whose test or class has not started yet. */
+    private static final ThreadLocal<List<Integer>> UNCLAIMED = ThreadLocal.withInitial(ArrayList::new);
+    /** Once tests have overlapped, a class may be at work while one of its tests is open. */
+    private static boolean parallel;
+
+    final Scope parent;
+    /** Null unless this is a class's scope. */
+    final String className;
+    /** Null unless this is a test's scope. */
+    final Verdict verdict;
+
+    private final int actor;
+    private final Thread thread = Thread.currentThread();
+    private final Scope outerOnThread = INNERMOST.get();
+    private int openChildren;
+
+    private Scope(Scope parent, String className, Verdict verdict, int actor) {
+        this.parent = parent;
+        this.className = className;
+        this.verdict = verdict;
+        this.actor = actor;
+    }
+
+    /** The innermost scope that this thread has opened, or null. */
+    static Scope current() {
+        return INNERMOST.get();
+    }
+
+    static boolean isInsideTest() {
+        for (Scope scope = current(); scope != null; scope = scope.outerOnThread) {
+            if (scope.verdict != null) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** The classes around a scope, from the outermost suite inwards. */
+    static List<String> classesAround(Scope innermost) {
+        List<String> classes = new ArrayList<>();
+        for (Scope scope = innermost; scope != null; scope = scope.parent) {
+            if (scope.className != null) {
+                classes.add(0, scope.className);
+            }
+        }
+        return classes;
+    }
+
+    static Scope openClass(String className, Scope parent) {
+        Scope scope = new Scope(parent, className, null, actor("fixture", className, ""));
+        if (parent != null && parent.className != null && Settings.isRecording()) {
+            Recorder.share(scope.actor, parent.actor);
+        }
+        return scope.claimConstructions().open();
+    }
+
+    static Scope openTest(TestName test, Scope parent) {
+        Scope scope = new Scope(parent, null, new Verdict(test), actor("test", test.className, test.method));
+        return scope.claimConstructions().open();
+    }
+
+    /** For what follows a test that the framework has already reported as finished. */
+    static Scope openCleanup(TestName test, Scope parent) {
+        return new Scope(parent, null, null, actor("test", test.className, test.method)).open();
+    }
+
+    /** For a fixture that serves more than one class. */
+    static Scope openAmbient(Scope parent) {
+        return new Scope(parent, null, null, actor("ambient", "", "")).open();
+    }
+
+    /** Frameworks prepare a test before they name it, so this counts for whatever starts next on this thread. */
+    static Scope openConstruction() {
+        int work = Recorder.newWork();
+        UNCLAIMED.get().add(work);
+        return new Scope(current(), null, null, work).open();
+    }
+
+    /** For work whose result is cached: all who ask for it inherit the hits of the one time that it was done. */
+    static Scope openCached(int work) {
+        Recorder.shareWithCurrent(work);
+        return new Scope(current(), null, null, work).open();
+    }
+
+    /** Drops what was prepared for a test that will not start. */
+    static void discardConstructions() {
+        UNCLAIMED.get().clear();
+    }
+
+    private static int actor(String kind, String className, String method) {
+        return Settings.isRecording() ? Recorder.actor(kind, className, method) : -1;
+    }
+
+    private Scope claimConstructions() {
+        for (int work : UNCLAIMED.get()) {
+            Recorder.share(actor, work);
+        }
+        discardConstructions();
+        return this;
+    }
+
+    private Scope open() {
+        INNERMOST.set(this);
+        synchronized (OPEN) {
+            if (OPEN.isEmpty() && Settings.isRecording()) {
+                FileReads.noteClassPath();
+            }
+            if (parent != null) {
+                parent.openChildren++;
+            }
+            for (Scope other : OPEN) {
+                parallel |= other.thread != thread && other.openChildren == 0;
+            }
+            OPEN.add(this);
+            creditOpenScopes();
+        }
+        return this;
+    }
+
+    void close() {
+        if (INNERMOST.get() == this) {
+            INNERMOST.set(outerOnThread);
+        }
+        synchronized (OPEN) {
+            if (!OPEN.remove(this)) {
+                return;
+            }
+            if (parent != null) {
+                parent.openChildren--;
+            }
+            creditOpenScopes();
+        }
+        if (verdict != null) {
+            verdict.report();
+        }
+    }
+
+    private static void creditOpenScopes() {
+        if (Settings.isRecording()) {
+            List<Integer> actors = new ArrayList<>();
+            for (Scope scope : OPEN) {
+                if (parallel || scope.openChildren == 0) {
+                    actors.add(scope.actor);
+                }
+            }
+            Recorder.switchTo(actors);
+        }
+    }
+}
