@@ -5,6 +5,7 @@
 pub mod change;
 pub mod cli;
 pub mod graph;
+pub mod jvm;
 pub mod layout;
 pub mod map;
 pub mod repo;

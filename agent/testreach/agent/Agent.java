@@ -35,7 +35,9 @@ public final class Agent {
                 listUnloadedClasses.run();
             }
         }
-        Journal.write("end");
+        if (!Platform.isRunning() && !Scope.isAnyOpen()) {
+            Journal.write("end");
+        }
         Journal.flush();
     }
 

@@ -29,8 +29,8 @@ final class Platform {
         Hooks.add(Hook.Kind.RESULT, LAUNCHER + "core.DefaultDiscoveryRequest", "getPostDiscoveryFilters(",
                 (self, result) -> isRunning() || Scope.isInsideTest() ? result[0] : withFilter(self, (List<?>) result[0]));
         if (Settings.isRecording()) {
-            // Serial tests get exact records. A build that insists on overlap gets wider ones.
-            System.setProperty("junit.jupiter.execution.parallel.enabled", "false");
+            // Serial tests get exact records. A build that asks for overlap on the command line gets wider ones.
+            System.getProperties().putIfAbsent("junit.jupiter.execution.parallel.enabled", "false");
         }
     }
 
@@ -97,6 +97,9 @@ final class Platform {
     private static void started(Object node) {
         if (engine == null && parentOf(node) == null && !Scope.isInsideTest()) {
             engine = node;
+            if (!isLeaf(node)) {
+                testsUnder(node).forEach(test -> Journal.write("planned", test.className, test.method));
+            }
         }
         if (node == engine || !isOurs(node)) {
             return;

@@ -35,6 +35,12 @@ final class Scope {
         return INNERMOST.get();
     }
 
+    static boolean isAnyOpen() {
+        synchronized (OPEN) {
+            return !OPEN.isEmpty();
+        }
+    }
+
     static boolean isInsideTest() {
         for (Scope scope = current(); scope != null; scope = scope.outerOnThread) {
             if (scope.verdict != null) {

@@ -52,6 +52,8 @@ final class TestNg {
             CLASSES.computeIfAbsent(Reflect.text(arguments[0], "getName"), name -> Scope.openClass(name, null));
         } else if (event.equals("onAfterClass")) {
             close(CLASSES.remove(Reflect.text(arguments[0], "getName")));
+        } else if (event.equals("onFinish")) {
+            CLASSES.keySet().forEach(name -> close(CLASSES.remove(name)));
         } else if (event.equals("beforeInvocation") && arguments.length == 2) {
             INVOCATIONS.put(arguments[1], open(Reflect.call(arguments[0], "getTestMethod")));
         } else if (event.equals("afterInvocation") && arguments.length == 2) {
