@@ -120,15 +120,15 @@ fn compare(old: Spot, new: Spot, changes: &mut Vec<Change>) {
         let unedited = |spot: &Spot| Some(Spot { side: Side { edited: 0..0, ..spot.side.clone() }, ..spot.clone() });
         changes.push(Change { old: unedited(&old), new: unedited(&new), ..change(kind, &new, header_lines) });
     } else if before.decoration != after.decoration {
-        let view = match after.kind {
-            DeclarationKind::Type => Kind::Header,
-            DeclarationKind::Field => Kind::Fields,
-            DeclarationKind::Constructor => Kind::Constructors,
-            _ => Kind::Methods,
+        let views: &[Kind] = match after.kind {
+            DeclarationKind::Type => &[Kind::Header, Kind::Constructors, Kind::Methods, Kind::Fields],
+            DeclarationKind::Field => &[Kind::Fields, Kind::Serialized],
+            DeclarationKind::Constructor => &[Kind::Constructors],
+            _ => &[Kind::Methods, Kind::Mocked],
         };
-        let name = after.label.split('(').next().unwrap_or_default();
-        let seeds =
-            vec![Key::of(&new.file.shape.declarations[after.owner as usize]).with(view), Key::named(Kind::Named, name)];
+        let owner = Key::of(&new.file.shape.declarations[after.owner as usize]);
+        let name = Key::named(Kind::Named, after.label.split('(').next().unwrap_or_default());
+        let seeds = views.iter().map(|view| owner.with(*view)).chain([name]).collect();
         changes.push(Change { seeds, ..change(ChangeKind::Decoration, &new, header_lines) });
     }
     for hunk in align(before, after).hunks {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::{Change, ChangeKind, Version, between};
-use crate::graph::Tree;
+use crate::graph::{Key, Kind, Tree};
 use crate::layout::{Layout, Role};
 use crate::repo::BlobId;
 use crate::syntax::Shape;
@@ -39,7 +39,9 @@ pub fn compare(old: &dyn Fingerprints, new: &dyn Fingerprints, paths: &[&str], l
     for path in paths {
         let blobs = [old, new].map(|side| side.file(path).map(|(blob, _)| blob));
         if blobs[0] != blobs[1] {
-            changes.push(Change { blobs, ..Change::of_file(file_kind(layout, path), path) });
+            let mut change = Change { blobs, ..Change::of_file(file_kind(layout, path), path) };
+            change.seeds.extend(blobs.contains(&None).then(|| Key::named(Kind::FileName, path)));
+            changes.push(change);
         }
     }
     changes

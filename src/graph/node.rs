@@ -20,8 +20,10 @@ pub enum Kind {
     Init,
     /// It may hold an instance of the class or of a subclass.
     Live,
-    /// It may hold the `Class` object.
+    /// It may hold the `Class` object, and so reflect on it.
     Class,
+    /// It asks an instance for its class.
+    ClassOfInstance,
     Methods,
     Fields,
     Constructors,
@@ -52,6 +54,8 @@ pub enum Kind {
     Word,
     Package,
     File,
+    /// It depends on whether the file exists.
+    FileName,
     /// It reads a system property or a JVM default.
     State,
     /// See [`Ability`].
@@ -74,6 +78,9 @@ pub enum Ability {
     Serializes,
     MakesProxies,
     CallsRealMethods,
+    /// Asks an object of unknown type for its class.
+    GetsClass,
+    FindsFiles,
     ReadsFiles,
     ListsFolders,
     Scans,
@@ -169,11 +176,13 @@ pub enum EdgeKind {
     Sets,
     /// From a statement to the [`Kind::Write`] that it is a part of. Tests do not follow it.
     Feeds,
+    /// From a statement to a thread-local root that it empties. Tests do not follow it.
+    Clears,
 }
 
 impl EdgeKind {
     pub fn is_followed(self) -> bool {
-        !matches!(self, Self::Sets | Self::Feeds)
+        !matches!(self, Self::Sets | Self::Feeds | Self::Clears)
     }
 }
 

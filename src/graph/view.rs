@@ -93,20 +93,24 @@ impl<'t> Graph<'t> {
     /// The roots that `member` can overwrite, and the writes that it feeds, through the statements that `is_edited` picks.
     pub fn written_by(&self, member: Key, is_edited: impl Fn(&Arrow) -> bool) -> Vec<Key> {
         let (mut roots, mut seen) = (Vec::new(), FxHashSet::default());
+        let (mut deeper, mut cleared) = (Vec::new(), Vec::new());
         let mut pending: Vec<Arrow> = self.outgoing(member).filter(is_edited).collect();
         while let Some(Arrow { edge, .. }) = pending.pop() {
             match edge.label.kind() {
-                EdgeKind::Sets => roots.push(edge.to),
+                EdgeKind::Sets | EdgeKind::Clears if edge.from == member => roots.push(edge.to),
+                EdgeKind::Sets => deeper.push(edge.to),
+                EdgeKind::Clears => cleared.push(edge.to),
                 EdgeKind::Feeds if edge.from == member => roots.push(edge.to),
                 EdgeKind::Calls if edge.to != member && edge.to.kind() == Kind::Member && seen.insert(edge.to) => {
-                    pending.extend(
-                        self.outgoing(edge.to)
-                            .filter(|arrow| matches!(arrow.edge.label.kind(), EdgeKind::Sets | EdgeKind::Calls)),
-                    );
+                    pending.extend(self.outgoing(edge.to).filter(|arrow| {
+                        matches!(arrow.edge.label.kind(), EdgeKind::Sets | EdgeKind::Clears | EdgeKind::Calls)
+                    }));
                 }
                 _ => {}
             }
         }
+        // Callees that both set and empty a thread-local variable use it as a stack.
+        roots.extend(deeper.into_iter().filter(|root| !cleared.contains(root)));
         roots.sort_unstable();
         roots.dedup();
         roots

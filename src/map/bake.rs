@@ -328,7 +328,7 @@ impl<'a> Wiring<'a> {
         let guard = self.numbers.get(&edge.guard).copied().unwrap_or(NONE);
         let is_native = self.instrumenter == Instrumenter::Native;
         let is_inherited = match edge.label.kind() {
-            EdgeKind::Sets => return,
+            EdgeKind::Sets | EdgeKind::Clears => return,
             EdgeKind::Feeds => {
                 return self.rules.extend(statement.map(|nodes| Rule {
                     from: self.second_layer(to),

@@ -2,7 +2,7 @@
 
 use super::names::{Resolver, Site};
 use super::ty::{ClassId, MemberId, Ty};
-use super::uses::{Target, Use, Value};
+use super::uses::{Root, Target, Use, Value};
 use crate::syntax::{Body, Expr, Language, Local, MUTATORS, MemberKind, Operator, Primitive, TypeRef};
 
 /// Binds the bodies of one file. An enclosing member must be bound before the classes inside it.
@@ -114,8 +114,8 @@ impl<'p> Binder<'p> {
         }
         match expr {
             Expr::OwnField(name) => {
-                let this = self.resolver.this_type(self.class());
-                self.field_of(this.into(), name)
+                let this = self.this(self.class());
+                self.field_of(this, name)
             }
             Expr::Literal(primitive) => Ty::Primitive(*primitive).into(),
             Expr::Null => Ty::Null.into(),
@@ -125,8 +125,8 @@ impl<'p> Binder<'p> {
             }
             Expr::Name(_) | Expr::Field { .. } | Expr::CaseName(_) => self.named_value(expr),
             Expr::Local { index, unsure } => self.local(*index, *unsure),
-            Expr::This => self.resolver.this_type(self.class()).into(),
-            Expr::Super => self.resolver.superclass(self.class()).into(),
+            Expr::This => self.this(self.class()),
+            Expr::Super => Value { root: Some(Root::This), ..self.resolver.superclass(self.class()).into() },
             Expr::Qualified { ty, is_super } => match self.resolver.resolve(self.site, ty) {
                 Ty::Class(class, _) if *is_super && !program.decl(class).is_interface() => {
                     self.resolver.superclass(class)
@@ -249,6 +249,7 @@ impl<'p> Binder<'p> {
         });
         Value {
             is_class_literal: true,
+            class_use: Some(self.uses.len() as u32 - 1),
             ..Ty::Class(program.known.class, std::iter::once(program.boxed(ty)).collect()).into()
         }
     }
@@ -320,9 +321,17 @@ impl<'p> Binder<'p> {
     fn operation(&mut self, operator: Operator, operands: &[Expr]) -> Value {
         let program = self.resolver.program;
         let is_sum = operator == Operator::Plus && operands.len() > 1;
-        let operand = |this: &mut Self, operand: &Expr| match operand {
-            Expr::Text(text) if is_sum => Value { text: Some(text.clone()), ..program.string().into() },
-            _ => this.value(operand),
+        let operand = |this: &mut Self, operand: &Expr| {
+            let value = this.value(operand);
+            if is_sum && value.text.is_some() {
+                this.uses.pop_if(|used| matches!(used.target, Target::Text(_)));
+            }
+            value
+                .class_use
+                .filter(|_| operator == Operator::Test)
+                .into_iter()
+                .for_each(|at| this.note(Target::ClassCompared(at)));
+            value
         };
         let values: smallvec::SmallVec<[Value; 2]> = operands.iter().map(|expr| operand(self, expr)).collect();
         if is_sum && values.iter().any(|value| value.ty == program.string()) {

@@ -8,7 +8,7 @@ use super::binder::Binder;
 use super::fields::Meaning;
 use super::overloads::{Argument, Candidates};
 use super::ty::{ClassId, Foreign, MemberId, Substitution, Ty};
-use super::uses::{LibraryCall, Owner, Target, Value};
+use super::uses::{LibraryCall, Owner, Root, Target, Value, WriteStyle};
 use crate::syntax::{CONSTRUCTOR, Call, Expr, Flags, MUTATORS, MemberKind, Name, New, TypeRef};
 
 /// How a call names its receiver.
@@ -75,7 +75,7 @@ impl Binder<'_> {
         for class in self.resolver.program.enclosing(self.class()) {
             let candidates = self.resolver.methods(class, name);
             if !candidates.is_empty() {
-                return (self.resolver.this_type(class).into(), Via::This, candidates);
+                return (self.this(class), Via::This, candidates);
             }
         }
         let imports = self.static_imports(name);
@@ -115,8 +115,9 @@ impl Binder<'_> {
         let outer = new.outer.as_ref().map(|outer| self.value(outer).ty);
         let ty = match outer {
             Some(outer) => self.resolver.inner_or_foreign(outer.bound(), &new.ty.name),
-            None => self.mention(&new.ty),
+            None => self.resolver.resolve(self.site, &new.ty),
         };
+        self.note(Target::Mention(ty.without_arguments()));
         if !ty.is_known() {
             self.note(Target::AnyMethod { name: new.ty.name.clone(), arity: None });
         }
@@ -196,19 +197,20 @@ impl Binder<'_> {
         if call.name == "clone" && matches!(call.receiver.ty, Ty::Array(_)) {
             ty = call.receiver.ty.clone();
         }
-        let mut root = None;
+        let (mut root, mut class_use) = (None, None);
         for &member in &chosen {
             for (position, arg) in args.iter().enumerate() {
                 let expected = self.resolver.parameter(member, position, false);
                 self.note_supplied(&arg.ty, expected);
             }
-            self.note_call(member, &call.receiver.ty, call.via);
             root = root.or(self.effects(member, &call, &args));
+            self.note_call(member, &call.receiver.ty, call.via);
         }
         if let Some(member) = chosen.iter().find(|member| !program.is_own(member.class)) {
+            class_use = (call.name == "getClass").then_some(self.uses.len() as u32);
             self.note_library(Owner::Jdk(member.class), call, args);
         }
-        Value { root, ..ty.into() }
+        Value { root, class_use, ..ty.into() }
     }
 
     pub(super) fn note_call(&mut self, member: MemberId, receiver: &Ty, via: Via) {
@@ -230,17 +232,22 @@ impl Binder<'_> {
     }
 
     /// Notes what a call writes, and gives the root that its result is a part of.
-    pub(super) fn effects(&mut self, member: MemberId, call: &Invocation<'_>, args: &[Value]) -> Option<MemberId> {
+    pub(super) fn effects(&mut self, member: MemberId, call: &Invocation<'_>, args: &[Value]) -> Option<Root> {
         let (program, decl) = (self.resolver.program, self.resolver.program.member(member));
         if !program.is_own(member.class) || decl.flags.has(Flags::ABSTRACT) {
             return self.effects_by_name(call, args);
         }
         if decl.flags.has(Flags::MUTATES_SELF) {
-            self.write(call.operands, call.receiver.root, decl.flags.has(Flags::MEMOIZES));
+            self.write(
+                call.operands,
+                call.receiver.root,
+                WriteStyle::memoizing_if(decl.flags.has(Flags::MEMOIZES)),
+                Some(member),
+            );
         }
         for (position, arg) in args.iter().enumerate() {
             if decl.flags.has(Flags::mutates_argument(position)) && self.is_mutable(&arg.ty) {
-                self.write(call.operands, arg.root, false);
+                self.write(call.operands, arg.root, WriteStyle::Overwrites, None);
             }
         }
         if decl.flags.has(Flags::STORES_ARGUMENT) {
@@ -257,17 +264,26 @@ impl Binder<'_> {
             .map(|(_, index)| ClassId { index, ..member.class });
         let field =
             std::iter::once(member.class).chain(beside).find_map(|class| self.resolver.field(class, &decl.value));
-        field.filter(|&field| self.outlives_tests(field)).or(call.receiver.root)
+        field.filter(|&field| self.outlives_tests(field)).map(Root::Field).or(call.receiver.root)
     }
 
-    pub(super) fn effects_by_name(&mut self, call: &Invocation<'_>, args: &[Value]) -> Option<MemberId> {
+    pub(super) fn effects_by_name(&mut self, call: &Invocation<'_>, args: &[Value]) -> Option<Root> {
         let root = call.receiver.root.filter(|_| self.is_mutable(&call.receiver.ty));
         if root.is_some() && MUTATORS.changes_receiver(call.name) {
-            self.write(call.operands, root, MUTATORS.memoizes(call.name) || self.is_guarded());
+            let is_thread_local = call
+                .receiver
+                .ty
+                .class()
+                .is_some_and(|class| self.resolver.program.decl(class).name.ends_with("ThreadLocal"));
+            let style = match call.name {
+                "remove" if is_thread_local => WriteStyle::Clears,
+                name => WriteStyle::memoizing_if(MUTATORS.memoizes(name) || self.is_guarded()),
+            };
+            self.write(call.operands, root, style, None);
         } else if call.via == Via::Exact
             && let Some(position) = MUTATORS.changed_argument(call.name)
         {
-            self.write(call.operands, args.get(position).and_then(|arg| arg.root), false);
+            self.write(call.operands, args.get(position).and_then(|arg| arg.root), WriteStyle::Overwrites, None);
         }
         root.filter(|_| MUTATORS.exposes_receiver(call.name))
     }
@@ -350,8 +366,8 @@ impl Binder<'_> {
         }
         let mut result = Ty::Null;
         for &member in &candidates {
-            self.note_call(member, &call.receiver.ty, call.via);
             self.effects(member, &call, &[]);
+            self.note_call(member, &call.receiver.ty, call.via);
             let declared =
                 if name == CONSTRUCTOR { &call.receiver.ty } else { &self.resolver.signature(member).result };
             let mut is_generic = false;

@@ -8,12 +8,13 @@ use smallvec::SmallVec;
 use super::binder::Binder;
 use super::calls::{Invocation, Via, merged};
 use super::fields::Meaning;
-use super::names::{join, looks_like_class};
+use super::names::join;
 use super::overloads::Candidates;
 use super::ty::{ClassId, Foreign, MemberId, Ty};
-use super::uses::{Owner, Target, Value};
+use super::uses::{Owner, Target, Value, WriteStyle};
 use crate::syntax::{
     CONSTRUCTOR, Call, Expr, Flags, MUTATORS, MemberKind, Name, New, Primitive, TypeKind, accessor_name,
+    looks_like_class,
 };
 
 /// Stands for every field and accessor, as [`Target::AnyField`] names them.
@@ -81,7 +82,7 @@ impl Binder<'_> {
                 let meaning = self.dynamic_meaning(target, if *reads { Access::Both } else { Access::Write });
                 let assigned = self.as_value(meaning);
                 let given = self.value_for(value, &assigned.ty);
-                self.write(operands, assigned.root, !reads && self.is_guarded());
+                self.write(operands, assigned.root, WriteStyle::memoizing_if(!reads && self.is_guarded()), None);
                 self.note_metaclass_edit(target, operands);
                 Value { root: assigned.root, ..given.ty.into() }
             }
@@ -190,10 +191,7 @@ impl Binder<'_> {
     fn owners(&mut self, name: &str, has: impl Fn(&mut Self, ClassId, &str) -> bool) -> Option<(Receiver, Name)> {
         for class in self.resolver.program.enclosing(self.class()) {
             if has(self, class, name) {
-                return Some((
-                    Receiver { value: self.resolver.this_type(class).into(), via: Via::This, is_static: false },
-                    name.into(),
-                ));
+                return Some((Receiver { value: self.this(class), via: Via::This, is_static: false }, name.into()));
             }
         }
         let imported = self
@@ -374,8 +372,8 @@ impl Binder<'_> {
         let program = self.resolver.program;
         let (mut ty, mut root) = (Ty::Null, None);
         for &method in methods {
-            self.note_call(method, &call.receiver.ty, call.via);
             root = root.or(self.effects(method, &call, args));
+            self.note_call(method, &call.receiver.ty, call.via);
             ty = ty.or(&erased(self.resolver.signature(method).result.clone()));
             for (position, arg) in args.iter().enumerate() {
                 let expected = self.resolver.parameter(method, position, false);

@@ -1,10 +1,10 @@
 //! Binds names in expressions, and finds the writes to state that outlives a test.
 
 use super::binder::Binder;
-use super::names::{join, looks_like_class};
+use super::names::join;
 use super::ty::{ClassId, MemberId, Ty};
-use super::uses::{LibraryCall, Owner, Target, Value};
-use crate::syntax::{Expr, Flags, MemberKind, Name, Primitive, last_segment, may_memoize};
+use super::uses::{LibraryCall, Owner, Root, Target, Value, Write, WriteStyle};
+use crate::syntax::{Expr, Flags, MemberKind, Name, Primitive, last_segment, looks_like_class, may_memoize};
 
 /// Annotations under which one instance serves several tests.
 const SHARED_BY_TESTS: [&str; 9] = [
@@ -88,8 +88,8 @@ impl Binder<'_> {
         let program = self.resolver.program;
         for class in program.enclosing(self.class()) {
             if let Some(field) = self.resolver.field(class, name) {
-                let this = self.resolver.this_type(class);
-                return Some(self.read(this.into(), field));
+                let this = self.this(class);
+                return Some(self.read(this, field));
             }
         }
         let imported =
@@ -153,10 +153,14 @@ impl Binder<'_> {
     pub(super) fn read(&mut self, object: Value, field: MemberId) -> Value {
         let decl = self.resolver.program.member(field);
         self.note(Target::Field(field));
+        // A constant's text counts where it is used, so that it can be seen as a part of a longer one.
+        if !decl.value.is_empty() {
+            self.note(Target::Text(decl.value.clone()));
+        }
         let values = self.resolver.seen_through(&object.ty, field);
         Value {
             text: (!decl.value.is_empty()).then(|| decl.value.clone()),
-            root: if self.outlives_tests(field) { Some(field) } else { object.root },
+            root: if self.outlives_tests(field) { Some(Root::Field(field)) } else { object.root },
             ..self.resolver.signature(field).result.substitute(&values).into()
         }
     }
@@ -184,6 +188,12 @@ impl Binder<'_> {
     }
 
     pub(super) fn assign(&mut self, target: &Expr, value: &Expr, reads: bool) -> Value {
+        if let Expr::OwnField(name) = target
+            && self.site.member.is_some_and(|member| self.resolver.program.member(member).kind != MemberKind::Method)
+        {
+            self.initialize(name, value);
+            return Value::default();
+        }
         let operands = self.uses.len();
         let assigned = self.value(target);
         let given = self.value_for(value, &assigned.ty);
@@ -191,7 +201,7 @@ impl Binder<'_> {
             self.note(Target::Local { index, may_change: true });
             self.local_values[index as usize].root = given.root.or(assigned.root);
         } else {
-            self.write(operands, assigned.root, !reads && self.is_guarded());
+            self.write(operands, assigned.root, WriteStyle::memoizing_if(!reads && self.is_guarded()), None);
         }
         Value { text: None, ..assigned }
     }
@@ -201,18 +211,33 @@ impl Binder<'_> {
         self.after_condition && self.site.member.is_some_and(|member| may_memoize(self.resolver.program.member(member)))
     }
 
-    pub(super) fn write(&mut self, operands: usize, root: Option<MemberId>, memoizes: bool) {
+    pub(super) fn write(&mut self, operands: usize, root: Option<Root>, style: WriteStyle, through: Option<MemberId>) {
         let Some((root, writer)) = root.zip(self.site.member) else { return };
         let program = self.resolver.program;
-        // Whoever reads a field has run its owner's initialization anyway.
-        let initializes = match program.member(writer).kind {
-            MemberKind::StaticInit => true,
-            MemberKind::InstanceInit | MemberKind::Constructor => !program.member(root).is_static(),
-            _ => false,
+        let counts = match (root, program.member(writer).kind) {
+            (Root::This, _) => program.member(writer).flags.has(Flags::MUTATES_SELF),
+            // Whoever reads a field has run its owner's initialization anyway.
+            (Root::Field(field), MemberKind::StaticInit) => field.class != writer.class,
+            (Root::Field(field), MemberKind::InstanceInit | MemberKind::Constructor) => {
+                field.class != writer.class || program.member(field).is_static()
+            }
+            _ => true,
         };
-        if !(initializes && root.class == writer.class) {
-            self.note_from(operands, Target::Write { root, memoizes });
+        if counts {
+            self.note_from(operands, Target::Write(Write { root, style, through }));
         }
+    }
+
+    pub(super) fn this(&mut self, class: ClassId) -> Value {
+        Value { root: Some(Root::This), ..self.resolver.this_type(class).into() }
+    }
+
+    /// Gives a field its first value.
+    fn initialize(&mut self, name: &str, value: &Expr) {
+        let field = self.resolver.field(self.class(), name);
+        field.into_iter().for_each(|field| self.note(Target::Initialized(field)));
+        let expected = field.map_or(&Ty::Unknown, |field| &self.resolver.signature(field).result);
+        self.value_for(value, expected);
     }
 
     /// Notes that a member was not found in `class`, whose source does not show everything.

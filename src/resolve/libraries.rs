@@ -13,12 +13,12 @@ use super::ty::Foreign;
 pub enum Effect {
     Inert, Exposes, Instantiates, Methods, Fields, Constructors, Headers, Nested, ByName, Loads, Services, Serializes,
     Proxies, Reads, Lists, Scans, Package, Mocks, Real, Suites, Generates, Builds, Closed, Callback,
-    Evaluates, Extends, Once,
+    Evaluates, Extends, Once, Inspects, Names, GetsClass, Compares, Finds, OnRequest,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Effects {
-    effects: u32,
+    effects: u64,
     /// JVM-wide state that is read and written, as bits of positions in [`Table::states`].
     gets: u16,
     sets: u16,
@@ -32,7 +32,7 @@ impl Effects {
     }
 
     pub fn is_inert(self) -> bool {
-        self.effects & !(1 << Effect::Inert as u32) == 0 && self.gets | self.sets == 0
+        self.effects & !(1 << Effect::Inert as u32 | 1 << Effect::Inspects as u32) == 0 && self.gets | self.sets == 0
     }
 
     pub fn gets(self) -> impl Iterator<Item = &'static str> {
@@ -64,6 +64,11 @@ impl Effects {
     /// What Groovy's own method of that name does, on whatever receiver.
     pub fn of_gdk(method: &str) -> Self {
         Self::listed("gdk", method).unwrap_or_default()
+    }
+
+    /// Whether the JDK calls an override of that name only when it is asked to.
+    pub fn is_on_request(method: &str) -> bool {
+        Self::listed("jdk-callback", method).is_some()
     }
 
     /// For a receiver of unknown type, what any method of that name is listed as doing.

@@ -26,4 +26,4 @@ pub use libraries::{Effect, Effects};
 pub use names::{Resolver, Site};
 pub use program::{Program, Signature, Sources};
 pub use ty::{ClassId, Foreign, MemberId, Ty, TypeArgs};
-pub use uses::{LibraryCall, Owner, Target, Use, Value};
+pub use uses::{LibraryCall, Owner, Root, Target, Use, Value, Write, WriteStyle};

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::libraries::Effects;
 use super::program::{Program, Signature};
 use super::ty::{ClassId, Foreign, MemberId, Ty, TypeArgs, primitive_named};
-use crate::syntax::{Flags, Language, Name, TypeParam, TypeRef, hash_text, last_segment, mix};
+use crate::syntax::{Flags, Language, Name, TypeParam, TypeRef, hash_text, last_segment, looks_like_class, mix};
 
 /// Where a name is written.
 #[derive(Clone, Copy)]
@@ -309,11 +309,6 @@ pub(super) fn variable_id(owner: u64, param: &TypeParam) -> u64 {
 
 fn is_missing(ty: &Ty) -> bool {
     matches!(ty, Ty::Foreign(foreign) if foreign.is_missing)
-}
-
-/// By convention: `Cart`, unlike `cart` and `MAX_SIZE`.
-pub(super) fn looks_like_class(name: &str) -> bool {
-    name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase)
 }
 
 pub(super) fn join(outer: &str, name: &str) -> Name {

@@ -107,6 +107,14 @@ impl Ty {
         }
     }
 
+    pub(super) fn without_arguments(&self) -> Self {
+        match self {
+            Self::Class(class, _) => Self::of(*class),
+            Self::Foreign(foreign) => Self::foreign(foreign.names.clone(), foreign.is_missing),
+            other => other.clone(),
+        }
+    }
+
     pub fn is_known(&self) -> bool {
         !matches!(self, Self::Unknown | Self::From(_) | Self::AtLeast(_))
     }

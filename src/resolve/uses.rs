@@ -49,6 +49,8 @@ pub enum Target {
     /// A type that is only named.
     Mention(Ty),
     ClassLiteral(ClassId),
+    /// The class from the use at that position is only compared with another.
+    ClassCompared(u32),
     /// An object of that class, which came out of a library.
     Supplied {
         class: ClassId,
@@ -68,13 +70,43 @@ pub enum Target {
         index: u32,
         may_change: bool,
     },
-    /// A write to a field that outlives a test, or to its contents.
-    Write {
-        root: MemberId,
-        memoizes: bool,
-    },
+    Write(Write),
+    /// A field that is given its first value, which is not a read.
+    Initialized(MemberId),
     /// A call whose arguments the callee keeps in a static field.
     Store(MemberId),
+}
+
+/// What a value is, or is a part of.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Root {
+    /// A field that outlives a test.
+    Field(MemberId),
+    /// The receiver of the enclosing method, which may be held in such a field.
+    This,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Write {
+    pub root: Root,
+    pub style: WriteStyle,
+    /// The method of the root's object that does the writing.
+    pub through: Option<MemberId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum WriteStyle {
+    Overwrites,
+    /// Fills a cache, so no caller can decide what later readers find.
+    Memoizes,
+    /// Empties a thread-local variable.
+    Clears,
+}
+
+impl WriteStyle {
+    pub(super) fn memoizing_if(memoizes: bool) -> Self {
+        if memoizes { Self::Memoizes } else { Self::Overwrites }
+    }
 }
 
 /// A call to code without source here. A field is read by a call with its name and no arguments.
@@ -101,8 +133,9 @@ pub struct Value {
     pub ty: Ty,
     /// A constant string's content.
     pub text: Option<Name>,
-    /// The long-lived field that it is, or is a part of.
-    pub root: Option<MemberId>,
+    pub root: Option<Root>,
+    /// For a class literal or a call of `getClass`, the position of its use.
+    pub class_use: Option<u32>,
     /// Whether it is a class literal, so that its type's argument is exact.
     pub is_class_literal: bool,
 }

@@ -43,7 +43,15 @@ fn meaning(kind: Kind) -> Option<&'static str> {
         Kind::Text | Kind::Package => "a string",
         Kind::Word => "a name in unparsed code",
         Kind::State => "JVM-wide state",
-        Kind::Member | Kind::Type | Kind::Class | Kind::BuildTool | Kind::Test | Kind::File | Kind::Ability => {
+        Kind::Member
+        | Kind::Type
+        | Kind::Class
+        | Kind::BuildTool
+        | Kind::Test
+        | Kind::ClassOfInstance
+        | Kind::FileName
+        | Kind::File
+        | Kind::Ability => {
             return None;
         }
     })

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use super::Name;
 use super::code::{Body, Expr, Local};
-use super::outline::{Flags, MemberDecl, MemberKind, TypeDecl};
+use super::outline::{Flags, MemberDecl, MemberKind, TypeDecl, looks_like_class};
 
 /// What library methods are taken to do to their receivers and arguments; see `data/mutators.txt`.
 pub struct Mutators {
@@ -71,12 +71,15 @@ pub(super) fn summarize(decl: &mut TypeDecl, bodies: &[Body], outer_statics: &[M
             }
             let mut scan = Scan { decl, outer_statics, locals, body, member, found: Found::default() };
             body.code.iter().for_each(|expr| scan.visit(expr));
-            let Found { mut flags, value, overwrites, .. } = scan.found;
+            let Found { mut flags, value, overwrites, restores, .. } = scan.found;
+            if restores {
+                flags = flags.without(Flags::STORES_ARGUMENT);
+            }
             if flags.has(Flags::MUTATES_SELF) && !overwrites {
                 flags |= Flags::MEMOIZES;
             }
             let member = &mut decl.members[index];
-            let flags = member.flags.without(Flags::MEMOIZES) | flags;
+            let flags = member.flags.without(Flags::MEMOIZES | Flags::STORES_ARGUMENT) | flags;
             grew |= member.flags != flags || member.value != value;
             (member.flags, member.value) = (flags, value);
         }
@@ -103,6 +106,9 @@ struct Found<'a> {
     flags: Flags,
     value: Name,
     overwrites: bool,
+    writes_static: bool,
+    /// Whether a `finally` block writes static state, presumably to put it back.
+    restores: bool,
     /// Whether a condition has been passed, so that a later write may be skipped.
     is_conditional: bool,
     aliases: Vec<(u32, Holder<'a>)>,
@@ -120,7 +126,10 @@ struct Scan<'a> {
 impl<'a> Scan<'a> {
     fn visit(&mut self, expr: &'a Expr) {
         self.found.is_conditional |= matches!(expr, Expr::Conditional(_));
+        let before = std::mem::take(&mut self.found.writes_static);
         expr.for_each_child(|child| self.visit(child));
+        self.found.restores |= self.found.writes_static && matches!(expr, Expr::Finally(_));
+        self.found.writes_static |= before;
         match expr {
             Expr::Declare { local, value: Some(value) } => self.alias(*local, value),
             Expr::Assign { target, value, reads } => match **target {
@@ -178,6 +187,7 @@ impl<'a> Scan<'a> {
     }
 
     fn write(&mut self, holder: Option<Holder<'a>>, memoizes: bool) {
+        self.found.writes_static |= matches!(holder, Some(Holder::Static(_)));
         match holder {
             Some(Holder::Instance(_)) => {
                 self.found.flags |= Flags::MUTATES_SELF;
@@ -199,7 +209,7 @@ impl<'a> Scan<'a> {
                 Expr::This => self.field(name, for_content),
                 Expr::Name(owner) if *owner == self.decl.name => self.field(name, for_content),
                 // The holder idiom: `Holder.INSTANCE`.
-                Expr::Name(owner) if is_type_like(owner) => Some(Holder::Static(name)),
+                Expr::Name(owner) if looks_like_class(owner) => Some(Holder::Static(name)),
                 _ => self.holder(object, true),
             },
             Expr::Index { array: inner, .. } | Expr::Cast { value: inner, .. } => self.holder(inner, true),
@@ -228,13 +238,9 @@ impl<'a> Scan<'a> {
         match fields.find(|member| member.kind == MemberKind::Field && member.name == *name) {
             Some(field) if for_content && field.ty.dims == 0 && MUTATORS.is_immutable(&field.ty.name) => None,
             Some(field) if field.is_static() => Some(Holder::Static(name)),
-            None if is_type_like(name) => None,
+            None if looks_like_class(name) => None,
             // An inherited field, if not one of this type.
             _ => Some(if self.member.is_static() { Holder::Static(name) } else { Holder::Instance(name) }),
         }
     }
-}
-
-fn is_type_like(name: &str) -> bool {
-    name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase)
 }

@@ -2,7 +2,8 @@
 
 use super::code::{Call, Expr, New, Operator, Primitive};
 use super::extractor::Extractor;
-use super::outline::TypeRef;
+use super::fingerprint::Mark;
+use super::outline::{TypeRef, looks_like_class};
 use super::signatures::{self, declared_type, dotted_name, type_ref};
 use super::tree::Node;
 use super::vocabulary::{Role, Slot};
@@ -24,10 +25,13 @@ impl Extractor {
         {
             return expr;
         }
+        if !self.is_groovy {
+            self.abridge(node);
+        }
         let suffix = || node.bytes().last().map(u8::to_ascii_lowercase);
         match node.role() {
             Role::Identifier => self.name(node),
-            Role::String => Expr::Text(signatures::string_content(node)),
+            Role::String => Expr::Text(super::literals::string_content(node)),
             Role::Integer => Expr::Literal(if suffix() == Some(b'l') { Primitive::Long } else { Primitive::Int }),
             Role::Decimal => Expr::Literal(if suffix() == Some(b'f') { Primitive::Float } else { Primitive::Double }),
             Role::Character => Expr::Literal(Primitive::Char),
@@ -91,6 +95,62 @@ impl Extractor {
             Role::AnnotationPair => self.optional(node.get(Slot::Value)),
             role if role.is_type() => Expr::Type(Box::new(type_ref(node))),
             _ => self.construct(node).unwrap_or_else(|| Expr::Group(self.each_child(node))),
+        }
+    }
+
+    /// Marks what the compiler erases or can infer. If it means something else after all, the bindings differ.
+    fn abridge(&mut self, node: Node<'_>) {
+        let is_implied = |object: &Node<'_>| {
+            let is_name = |part: Node<'_>| matches!(part.role(), Role::Identifier | Role::FieldAccess);
+            let ends_in_class = || object.descendants().last().is_some_and(|last| looks_like_class(&last.text()));
+            object.role() == Role::This
+                || (is_name(*object)
+                    && object.descendants().all(is_name)
+                    && ends_in_class()
+                    && !self.starts_with_local(*object))
+        };
+        match node.role() {
+            Role::FieldAccess
+                if node.children().all(|child| {
+                    !matches!(child.role(), Role::Super)
+                        && (child.slot() == Slot::Object || child.role() == Role::Identifier)
+                }) =>
+            {
+                if node.get(Slot::Object).filter(is_implied).is_some() {
+                    self.marks[node.index] = Mark::Abridged;
+                }
+            }
+            Role::Call if node.child(Role::Super).is_none() => {
+                let erased =
+                    node.get(Slot::Object).filter(is_implied).into_iter().chain(node.child(Role::TypeArguments));
+                erased.collect::<Vec<_>>().into_iter().for_each(|part| self.marks[part.index] = Mark::Omitted);
+            }
+            Role::New if node.child(Role::Members).is_none() => {
+                let arguments = node.get(Slot::Type).and_then(|ty| ty.child(Role::TypeArguments));
+                arguments.into_iter().for_each(|arguments| self.marks[arguments.index] = Mark::Omitted);
+            }
+            Role::Lambda => {
+                let lone =
+                    node.get(Slot::Parameters).filter(|list| list.children().map(Node::role).eq([Role::Identifier]));
+                lone.into_iter().for_each(|list| self.marks[list.index] = Mark::Abridged);
+            }
+            _ => {}
+        }
+    }
+
+    fn starts_with_local(&self, name: Node<'_>) -> bool {
+        let first = name.descendants().find(|part| part.is_leaf()).map(Node::bytes);
+        self.scope.iter().any(|binding| Some(self.locals[binding.local as usize].name.as_bytes()) == first)
+    }
+
+    /// The value of a variable of type `ty`, for which `new int[] {1}` and `{1}` are the same.
+    pub fn initial_value(&mut self, value: Node<'_>, ty: &TypeRef) -> Expr {
+        match value.get(Slot::Value).filter(|_| value.role() == Role::NewArray && declared_type(value) == *ty) {
+            Some(elements) => {
+                self.marks[value.index] = Mark::Abridged;
+                self.expression(elements)
+            }
+            None => self.expression(value),
         }
     }
 

@@ -2,6 +2,7 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::literals::{canonical_number, joinable_text};
 use super::outline::last_segment;
 use super::tree::Node;
 use super::vocabulary::{Role, Slot};
@@ -24,6 +25,8 @@ pub(super) enum Mark {
     None,
     /// Compared on its own, such as a nested block; only its place counts.
     Apart,
+    /// Counts as its last part alone, such as `this.count` as `count`. Its bindings tell the rest.
+    Abridged,
     /// Does not count at all.
     Omitted,
     /// Names a local variable: its number within the member, and a hash of its declared type.
@@ -69,7 +72,15 @@ impl Print {
             self.numbered = mix(self.numbered, number.into());
             return;
         }
+        if let (Mark::Abridged, Some(last)) = (marks[node.index], node.children().last()) {
+            return self.content(last, marks);
+        }
         match node.role() {
+            Role::Integer | Role::Decimal if node.bytes().len() > 1 => self.add(hash_text(&canonical_number(node))),
+            Role::Binary if node.operator() == b"+" => self.sum(node, marks),
+            Role::String if joinable_text(node).is_some() => {
+                self.add(xxh3_64(joinable_text(node).unwrap_or_default()) ^ 1)
+            }
             // In Groovy, parentheses make a key or a member's name computed.
             Role::Transparent if !matches!(node.slot(), Slot::Key | Slot::Field | Slot::Name) => {
                 node.parts().for_each(|part| self.node(part, marks))
@@ -93,14 +104,35 @@ impl Print {
         }
     }
 
+    /// A chain of `+`, in which it does not matter where a long string is split.
+    fn sum(&mut self, node: Node<'_>, marks: &[Mark]) {
+        let is_sum = |node: &Node<'_>| node.role() == Role::Binary && node.operator() == b"+";
+        let chain: Vec<_> = std::iter::successors(Some(node), |sum| sum.get(Slot::Left).filter(is_sum)).collect();
+        let first = chain.last().and_then(|sum| sum.get(Slot::Left));
+        let operands: Vec<_> =
+            first.into_iter().chain(chain.iter().rev().filter_map(|sum| sum.get(Slot::Right))).collect();
+        let runs: Vec<_> =
+            operands.chunk_by(|left, right| joinable_text(*left).and(joinable_text(*right)).is_some()).collect();
+        if runs.len() > 1 {
+            self.add(mix(node.kind_hash(), runs.len() as u64));
+        }
+        for run in runs {
+            match run {
+                [only] => self.node(*only, marks),
+                _ => self
+                    .add(xxh3_64(&run.iter().filter_map(|text| joinable_text(*text)).collect::<Vec<_>>().concat()) ^ 1),
+            }
+        }
+    }
+
     /// Keywords in any order. `final` counts where declarations add it themselves.
     fn modifiers(&mut self, node: Node<'_>, marks: &[Mark]) {
         let mut keywords = 0;
         for part in node.parts() {
             match part.role() {
-                Role::Annotation if is_decoration(part) || has_name(part, &["Override", "SuppressWarnings"]) => {}
+                Role::Annotation if is_decoration(part) || is_for_compiler(part) => {}
                 Role::Annotation => self.node(part, marks),
-                _ if part.bytes() == b"final" => {}
+                _ if part.bytes() == b"final" || matches!(marks[part.index], Mark::Omitted) => {}
                 _ => keywords ^= xxh3_64(part.bytes()),
             }
         }
@@ -113,6 +145,10 @@ impl Print {
 /// Whether an annotation changes nothing but what reflection reports.
 pub(super) fn is_decoration(annotation: Node<'_>) -> bool {
     has_name(annotation, &["Deprecated", "FunctionalInterface", "SafeVarargs"])
+}
+
+pub(super) fn is_for_compiler(annotation: Node<'_>) -> bool {
+    has_name(annotation, &["Override", "SuppressWarnings"])
 }
 
 fn has_name(annotation: Node<'_>, names: &[&str]) -> bool {

@@ -4,8 +4,9 @@ use super::Name;
 use super::code::{Call, Expr, Operator};
 use super::extractor::Extractor;
 use super::fingerprint::Mark;
+use super::literals::string_content;
 use super::outline::TypeRef;
-use super::signatures::{self, string_content};
+use super::signatures;
 use super::tree::Node;
 use super::vocabulary::{Role, Slot};
 

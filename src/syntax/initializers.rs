@@ -50,6 +50,23 @@ fn may_fold(value: Node<'_>) -> bool {
     !value.descendants().any(|part| matches!(part.role(), Role::Call | Role::New | Role::Index | Role::Null))
 }
 
+/// The value of a string that is made of literals and of the constants declared before it.
+fn constant_text(value: Node<'_>, earlier: &[MemberDecl]) -> Option<Name> {
+    match value.role() {
+        Role::String if value.child(Role::Interpolation).is_none() => Some(super::literals::string_content(value)),
+        Role::Identifier => {
+            let named =
+                |field: &&MemberDecl| field.flags.has(Flags::CONSTANT) && field.name.as_bytes() == value.bytes();
+            earlier.iter().find(named).map(|field| field.value.clone()).filter(|text| !text.is_empty())
+        }
+        Role::Binary if value.operator() == b"+" => {
+            let parts: Option<Vec<Name>> = value.children().map(|part| constant_text(part, earlier)).collect();
+            Some(parts?.concat().into()).filter(|text: &Name| text.len() < 1000)
+        }
+        _ => None,
+    }
+}
+
 impl Extractor {
     pub fn fields(&mut self, owner: u32, node: Node<'_>, statics: &mut Initializer, instance: &mut Initializer) {
         let mut flags = signatures::flags(node);
@@ -59,6 +76,7 @@ impl Extractor {
         }
         let declarators: Vec<_> = node.children().filter(|child| child.role() == Role::Declarator).collect();
         declarators.iter().for_each(|declarator| self.marks[declarator.index] = Mark::Omitted);
+        self.omit_implied_modifiers(Some(owner), node);
         let shared = self.declaration(DeclarationKind::Field, Name::default(), node);
         for declarator in declarators {
             let mut field = MemberDecl {
@@ -83,20 +101,20 @@ impl Extractor {
                 let is_inert = is_lazy || (field.is_static() && is_inert(value) && !has_names);
                 if is_constant || is_inert {
                     self.open_member(owner, field.name.clone());
-                    body.code = vec![self.expression(value)];
+                    body.code = vec![self.initial_value(value, &field.ty)];
                     let print = mix(Print::of(value, &self.marks).named, self.member.body_hash);
                     // Initializers that run before it see the field's default value.
                     header = mix(mix(header, print), if is_constant { 0 } else { statics.code.len() as u64 });
                 }
                 if is_constant {
                     field.flags |= Flags::CONSTANT;
-                    if value.role() == Role::String {
-                        field.value = signatures::string_content(value);
-                    }
+                    field.value = constant_text(value, &self.types[owner as usize].decl.members).unwrap_or_default();
                 }
                 if !is_inert {
                     let initializer = if field.is_static() { &mut *statics } else { &mut *instance };
-                    self.initialize(owner, initializer, &field.name, declarator, |this| this.expression(value));
+                    self.initialize(owner, initializer, &field.name, declarator, |this| {
+                        this.initial_value(value, &field.ty)
+                    });
                 }
             }
             let declaration = Declaration { label: field.name.clone(), header, ..shared.clone() };

@@ -85,10 +85,18 @@ impl Extractor {
     /// The position and header of `node`, whose body must already be marked as apart.
     pub fn declaration(&mut self, kind: DeclarationKind, label: Name, node: Node<'_>) -> Declaration {
         let mut decoration = u64::from(signatures::flags(node).has(Flags::FINAL));
-        let decorations = signatures::annotation_nodes(node).filter(|annotation| is_decoration(*annotation));
+        let decorations = signatures::all_annotation_nodes(node).filter(|annotation| is_decoration(*annotation));
         for part in decorations.chain(node.child(Role::Throws)) {
             decoration = mix(decoration, Print::of(part, &self.marks).named);
             self.marks[part.index] = Mark::Omitted;
+        }
+        // Visibility decides what overrides what and what frameworks find. Otherwise bindings show its effect.
+        let is_overridable = kind == DeclarationKind::Method && !signatures::flags(node).has(Flags::STATIC);
+        if !is_overridable && !self.is_groovy && signatures::annotation_nodes(node).next().is_none() {
+            for keyword in self.keywords(node, &[b"public", b"protected", b"private"]) {
+                decoration = mix(decoration, Print::of(keyword, &self.marks).named);
+                self.marks[keyword.index] = Mark::Omitted;
+            }
         }
         let print = Print::of(node, &self.marks);
         Declaration {
@@ -97,6 +105,28 @@ impl Extractor {
             decoration: mix(decoration, print.named),
             ..blank(kind, label, node.first_line())
         }
+    }
+
+    /// Those of `wanted` that are among a declaration's modifiers and still count.
+    fn keywords<'t>(&self, node: Node<'t>, wanted: &[&[u8]]) -> Vec<Node<'t>> {
+        let modifiers = node.child(Role::Modifiers).into_iter().flat_map(Node::parts);
+        modifiers
+            .filter(|keyword| wanted.contains(&keyword.bytes()) && !matches!(self.marks[keyword.index], Mark::Omitted))
+            .collect()
+    }
+
+    /// Modifiers that the language supplies anyway, such as `public` in an interface.
+    pub fn omit_implied_modifiers(&mut self, owner: Option<u32>, node: Node<'_>) {
+        let owner = owner.map(|owner| &self.types[owner as usize].decl).filter(|owner| !owner.flags.has(Flags::TRAIT));
+        let implied: &[&[u8]] = match (node.role(), owner.map(|owner| owner.kind)) {
+            (Role::Method, Some(TypeKind::Interface | TypeKind::Annotation)) => &[b"public", b"abstract"],
+            (Role::Method, _) if self.is_groovy => &[b"public"],
+            (Role::Constructor, Some(TypeKind::Enum)) => &[b"private"],
+            (_, Some(TypeKind::Interface | TypeKind::Annotation)) => &[b"public", b"static"],
+            (Role::Interface | Role::Enum | Role::Record | Role::AnnotationType, _) => &[b"static"],
+            _ => &[],
+        };
+        self.keywords(node, implied).into_iter().for_each(|keyword| self.marks[keyword.index] = Mark::Omitted);
     }
 
     pub fn annotations(&mut self, node: Node<'_>) -> Vec<Expr> {
@@ -159,6 +189,7 @@ impl Extractor {
             (Body { annotations, params: locals, code }, in_defaults)
         });
         let open = std::mem::take(&mut self.member);
+        self.omit_implied_modifiers(Some(owner), node);
         let declaration = self.declaration(declaration_kind(member.kind), open.label, node);
         let declaration = Declaration {
             header: declaration.header ^ in_defaults,

@@ -7,6 +7,7 @@ mod extractor;
 mod fingerprint;
 mod groovy;
 mod initializers;
+mod literals;
 mod members;
 mod opaque;
 mod outline;
@@ -26,7 +27,7 @@ pub use members::{CONSTRUCTOR, accessor_name};
 pub use opaque::data as scan_data;
 pub use outline::{
     Annotation, AnnotationValue, Flags, Import, MemberDecl, MemberKind, Outline, TypeDecl, TypeKind, TypeParam,
-    TypeRef, last_segment,
+    TypeRef, last_segment, looks_like_class,
 };
 pub use shape::{Declaration, DeclarationKind, Shape, Statement, StatementKind};
 pub use tree::{MAX_NESTING, parse};

@@ -144,6 +144,11 @@ impl TypeRef {
     }
 }
 
+/// By convention: `Cart`, unlike `cart` and `MAX_SIZE`.
+pub fn looks_like_class(name: &str) -> bool {
+    name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase)
+}
+
 pub fn last_segment(name: &str) -> &str {
     &name[name.bytes().rposition(|byte| byte == b'.').map_or(0, |dot| dot + 1)..]
 }

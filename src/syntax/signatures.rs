@@ -1,5 +1,7 @@
 //! Reads types, modifiers, annotations and imports as they are written.
 
+use super::fingerprint::{is_decoration, is_for_compiler};
+use super::literals::string_content;
 use super::outline::{Annotation, AnnotationValue, Flags, Import, TypeParam, TypeRef, last_segment};
 use super::tree::Node;
 use super::vocabulary::{Role, Slot};
@@ -92,11 +94,13 @@ pub(super) fn flags(node: Node<'_>) -> Flags {
     })
 }
 
+pub(super) fn all_annotation_nodes(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    modifiers(node).chain(node.children()).filter(|part| part.role() == Role::Annotation)
+}
+
+/// The annotations that can change what code does.
 pub(super) fn annotation_nodes(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    let is_meaningful = |part: &Node<'_>| {
-        part.role() == Role::Annotation && !matches!(part.name().as_str(), "Override" | "SuppressWarnings")
-    };
-    modifiers(node).chain(node.children()).filter(is_meaningful)
+    all_annotation_nodes(node).filter(|annotation| !is_decoration(*annotation) && !is_for_compiler(*annotation))
 }
 
 pub(super) fn annotations(node: Node<'_>) -> Vec<Annotation> {
@@ -129,38 +133,6 @@ fn add_annotation(node: Node<'_>, found: &mut Vec<Annotation>) {
         }
     }
     found.push(Annotation { name: node.get(Slot::Name).map(dotted_name).unwrap_or_default(), values });
-}
-
-/// A string literal without its quotes and escapes.
-pub(super) fn string_content(node: Node<'_>) -> Name {
-    const QUOTES: [(&str, &str); 6] =
-        [("\"\"\"", "\"\"\""), ("'''", "'''"), ("\"", "\""), ("'", "'"), ("$/", "/$"), ("/", "/")];
-    let text = String::from_utf8_lossy(node.bytes());
-    let content = QUOTES.iter().find_map(|(open, close)| text.strip_prefix(open)?.strip_suffix(close)).unwrap_or(&text);
-    if !content.contains('\\') || text.ends_with(['/', '$']) {
-        return content.into();
-    }
-    let mut chars = content.chars();
-    let unescaped = std::iter::from_fn(|| match chars.next()? {
-        '\\' => Some(match chars.next()? {
-            'n' => '\n',
-            't' => '\t',
-            'r' => '\r',
-            'u' => u32::from_str_radix(&chars.by_ref().take(4).collect::<String>(), 16)
-                .ok()
-                .and_then(char::from_u32)
-                .unwrap_or(' '),
-            escaped => {
-                if escaped.is_alphanumeric() {
-                    ' '
-                } else {
-                    escaped
-                }
-            }
-        }),
-        plain => Some(plain),
-    });
-    unescaped.collect()
 }
 
 pub(super) fn qualified_child(node: Node<'_>) -> Name {

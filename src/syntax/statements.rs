@@ -126,9 +126,11 @@ impl Extractor {
         if typed.index != named.index {
             ty = signatures::with_dimensions(ty, named);
         }
-        let local = self.declare(named.get(Slot::Name), ty);
-        let declare =
-            Expr::Declare { local, value: named.get(Slot::Value).map(|value| Box::new(self.expression(value))) };
+        let local = self.declare(named.get(Slot::Name), ty.clone());
+        let declare = Expr::Declare {
+            local,
+            value: named.get(Slot::Value).map(|value| Box::new(self.initial_value(value, &ty))),
+        };
         match typed.child(Role::UnionType) {
             Some(union) => Expr::Group(vec![Expr::Group(self.each_child(union)), declare]),
             None if typed.role() == Role::Resource => {

@@ -50,6 +50,7 @@ impl Extractor {
         if let Some(body) = body {
             self.marks[body.index] = Mark::Apart;
         }
+        self.omit_implied_modifiers(outer.filter(|_| !is_local), node);
         let mut declaration = self.declaration(DeclarationKind::Type, decl.binary.clone(), node);
         declaration.last_line = body.unwrap_or(node).first_line();
         let own = Body { annotations: self.annotations(node), ..Body::default() };

@@ -2,7 +2,7 @@
 
 use super::{Linker, text};
 use crate::graph::node::{Ability, EdgeKind, Key, Kind, Label};
-use crate::resolve::{Effect, Effects, MemberId, Target};
+use crate::resolve::{Effect, Effects, MemberId, Target, Use};
 use crate::syntax::{Body, Declaration, Flags, MemberKind, hash_text, mix};
 
 impl Linker<'_> {
@@ -15,7 +15,8 @@ impl Linker<'_> {
         declaration.statements.iter_mut().for_each(|statement| statement.binding = 0);
 
         let mut starts = Vec::with_capacity(bound.body.len() + 1);
-        for used in &bound.body {
+        let unkept = self.unkept_classes(&bound.body);
+        for (used, at) in bound.body.iter().zip(0..) {
             starts.push(self.links.edges.len());
             // A constant's value has no statements of its own, even where a lambda in it does.
             let statement = used.statement.filter(|_| !declaration.statements.is_empty());
@@ -24,7 +25,19 @@ impl Linker<'_> {
                 None => &mut declaration.binding,
             };
             self.binding = *binding;
-            self.use_edges(&used.target, statement, None);
+            match (&used.target, unkept.iter().find(|(position, _)| *position == at)) {
+                (target, Some(&(_, is_named))) => self.unkept_class_edges(target, statement, is_named),
+                // Its readers have the text themselves, unless they know it only by its name.
+                (Target::Text(literal), _) if decl.kind == MemberKind::Field && !decl.value.is_empty() => {
+                    self.label = Label::USES;
+                    let known_by_name =
+                        [Key::named(Kind::Named, &decl.name), self.class_key(Kind::Fields, member.class)];
+                    text::literal_keys(literal, &mut |to| {
+                        known_by_name.iter().for_each(|guard| self.reach_if(to, *guard))
+                    });
+                }
+                (target, None) => self.use_edges(target, statement, None),
+            }
             *binding = self.binding;
         }
         starts.push(self.links.edges.len());
@@ -74,6 +87,40 @@ impl Linker<'_> {
         }
     }
 
+    /// The positions of the class literals and `getClass` calls whose result is not kept, and whether it is asked for its name.
+    fn unkept_classes(&self, uses: &[Use]) -> Vec<(u32, bool)> {
+        let mut unkept = Vec::new();
+        for used in uses {
+            match &used.target {
+                Target::ClassCompared(at) => unkept.push((*at, false)),
+                Target::Library(call)
+                    if call.args.iter().chain([&call.receiver]).any(|value| value.class_use.is_some()) =>
+                {
+                    let effects = self.call_effects(call);
+                    if effects.has(Effect::Inspects) {
+                        let classes = call.args.iter().chain([&call.receiver]).filter_map(|value| value.class_use);
+                        unkept.extend(classes.map(|at| (at, effects.has(Effect::Names))));
+                    }
+                }
+                _ => {}
+            }
+        }
+        unkept
+    }
+
+    fn unkept_class_edges(&mut self, target: &Target, statement: Option<u32>, is_named: bool) {
+        self.label = Label::new(EdgeKind::Uses, statement);
+        match target {
+            Target::ClassLiteral(class) if is_named => {
+                self.reach(text::class_name_key(&self.program.decl(*class).binary))
+            }
+            Target::ClassLiteral(class) => self.reach(self.class_key(Kind::Type, *class)),
+            Target::Library(call) if is_named => self.class_of_edges(&call.receiver.ty, Ability::LoadsClasses.into()),
+            Target::Library(_) => {}
+            other => self.use_edges(other, statement, None),
+        }
+    }
+
     /// `annotated` is the member on whose header the use is.
     pub(super) fn use_edges(&mut self, target: &Target, statement: Option<u32>, annotated: Option<MemberId>) {
         let program = self.program;
@@ -101,7 +148,11 @@ impl Linker<'_> {
                 self.bind(program.member_key(*field));
                 self.state_reads(Effects::of(&program.decl(field.class).binary, &program.member(*field).name), None);
             }
-            Target::Undeclared(class) => self.reach(self.class_key(Kind::Generated, *class)),
+            Target::Initialized(field) => self.bind_member(*field),
+            Target::Undeclared(class) => {
+                self.bind(program.class_key(*class));
+                self.reach(self.class_key(Kind::Generated, *class));
+            }
             Target::Mention(ty) => {
                 self.bind_type(ty);
                 // A lambda is an instance that no constructor makes.
@@ -136,7 +187,11 @@ impl Linker<'_> {
                     .flatten()
                     .for_each(|part| text::source_keys(part, &mut |key| self.reach_if(key, Ability::Evaluates)));
             }
-            Target::Local { .. } | Target::Write { .. } | Target::Store(_) | Target::MetaclassEdit(_) => {}
+            Target::Local { .. }
+            | Target::Write(_)
+            | Target::ClassCompared(_)
+            | Target::Store(_)
+            | Target::MetaclassEdit(_) => {}
         }
     }
 

@@ -74,9 +74,13 @@ impl Linker<'_> {
         let [init, live, object, exposed, serialized, mocked] =
             [Kind::Init, Kind::Live, Kind::Class, Kind::Exposed, Kind::Serialized, Kind::Mocked]
                 .map(|kind| own.with(kind));
-        for (from, to) in [(live, object), (object, own), (init, own), (exposed, live), (exposed, init)] {
+        for (from, to) in [(live, own), (object, own), (init, own), (exposed, live), (exposed, init), (exposed, object)]
+        {
             self.edge(from, to);
         }
+        self.edge_if(live, object, Ability::GetsClass);
+        self.edge_if(live, object, own.with(Kind::ClassOfInstance));
+        self.edge_if(live, exposed, Ability::ExposesAnything);
         for (view, ability) in VIEWS {
             self.edge_if(object, own.with(view), ability);
             self.edge(exposed, own.with(view));
@@ -88,7 +92,6 @@ impl Linker<'_> {
             if decl.kind == TypeKind::Enum { Key::ALWAYS } else { Ability::LoadsClasses.into() },
         );
         if !decl.name.is_empty() {
-            self.edge(mocked, object);
             self.edge(mocked, init);
             self.edge_if(mocked, live, Ability::CallsRealMethods);
         }
@@ -133,11 +136,16 @@ impl Linker<'_> {
         for parent in self.resolver().parents(class).iter() {
             match parent {
                 Ty::Class(parent, _) if program.is_own(*parent) => self.parent_edges(class, *parent),
+                Ty::Class(parent, _) => {
+                    let effects = Effects::of(&program.decl(*parent).binary, "");
+                    (self.from, self.label) = (own.with(Kind::Live), Label::USES);
+                    self.inherit_abilities(effects);
+                }
                 Ty::Foreign(foreign) => {
                     let effects = Effects::of_foreign(foreign, "");
                     // The library holds every instance as one of its own, and does to it what it does to those.
                     (self.from, self.label) = (own.with(Kind::Live), Label::USES);
-                    self.gain_abilities(effects);
+                    self.inherit_abilities(effects);
                     if effects.has(Effect::Exposes) {
                         self.reach(exposed);
                         self.labelled_edge(Ability::Scans.into(), exposed, EdgeKind::Prepares, None);
@@ -170,6 +178,7 @@ impl Linker<'_> {
             self.edge(own.with(kind), above.with(kind));
         }
         self.edge_if(above.with(Kind::Exposed), own.with(Kind::Exposed), own.with(Kind::Live));
+        self.edge_if(above.with(Kind::ClassOfInstance), own.with(Kind::ClassOfInstance), own.with(Kind::Live));
         if self.program.decl(parent).is_interface() {
             return;
         }
@@ -188,7 +197,7 @@ impl Linker<'_> {
         let view = match decl.kind {
             MemberKind::Method if is_test_method(self.resolver(), member) => {
                 // Reflection calls no tests, but it sees the annotations of one that it asks for by name.
-                self.edge_if(Key::named(Kind::Named, &decl.name), key, own.with(Kind::Class));
+                self.edge_if(Key::named(Kind::Named, &decl.name), key, own);
                 return Effects::default();
             }
             MemberKind::Method => Kind::Methods,
@@ -199,7 +208,7 @@ impl Linker<'_> {
         self.edge(own.with(view), key);
         self.property_edges(member);
         if decl.kind != MemberKind::Constructor {
-            self.edge_if(Key::named(Kind::Named, &decl.name), key, own.with(Kind::Class));
+            self.edge_if(Key::named(Kind::Named, &decl.name), key, own);
         }
         let signature = self.resolver().signature(member);
         for class in
@@ -225,7 +234,7 @@ impl Linker<'_> {
             self.labelled_edge(key, key, EdgeKind::Inherits, None);
         }
         if effects.has(Effect::Exposes) {
-            self.edge_if(own.with(Kind::Class), key, Ability::UsesUnknownLibrary);
+            self.edge_if(own, key, Ability::UsesUnknownLibrary);
         }
         effects
     }

@@ -1,10 +1,15 @@
 //! Virtual calls, and callbacks from libraries. Either leads to a method only where its class is live.
 
 use super::Linker;
-use crate::graph::node::{Key, Kind};
+use crate::graph::node::{Ability, Key, Kind};
 use crate::resolve::{ClassId, Effect, Effects, MemberId};
 use crate::suite::is_test_method;
 use crate::syntax::{Flags, mix};
+
+/// Something asks the JDK for what makes it call overrides of that name.
+pub(super) fn request_key(method: &str) -> Key {
+    Key::named(Kind::Slot, method)
+}
 
 impl Linker<'_> {
     /// Calls of `method` on a receiver whose static type is `receiver`.
@@ -97,7 +102,13 @@ impl Linker<'_> {
             && (ancestry.has_opaque
                 || ancestry.foreign.iter().any(|foreign| may_call(Effects::of_foreign(foreign, ""), foreign)))
             && !is_test_method(self.resolver(), method);
-        if is_callback {
+        if is_callback && !ancestry.is_open() && Effects::is_on_request(&decl.name) {
+            let request = request_key(&decl.name);
+            self.edge_if(live, key, request);
+            [Ability::UsesLibrary.into(), Ability::RunsGroovy.into(), Key::named(Kind::Named, &decl.name)]
+                .into_iter()
+                .for_each(|from| self.edge(from, request));
+        } else if is_callback {
             self.edge(live, key);
         }
     }

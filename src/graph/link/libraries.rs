@@ -1,22 +1,30 @@
 //! The edges of calls into libraries and of their annotations, as the library table describes them.
 
+use super::dispatch::request_key;
 use super::{Linker, text};
 use crate::graph::node::{Ability, Key, Kind};
 use crate::resolve::{Effect, Effects, LibraryCall, MemberId, Owner, Ty, Value};
 use crate::syntax::{MemberKind, hash_text};
 
-const ABILITIES: [(Effect, &[Ability]); 13] = [
+const ABILITIES: [(Effect, &[Ability]); 14] = [
+    (Effect::Finds, &[Ability::FindsFiles]),
     (Effect::Evaluates, &[Ability::Evaluates]),
     (Effect::Extends, &[Ability::ExtendsTypes]),
     (
         Effect::Exposes,
-        &[Ability::UsesUnknownLibrary, Ability::UsesLibrary, Ability::ReadsFiles, Ability::LoadsServices],
+        &[
+            Ability::UsesUnknownLibrary,
+            Ability::UsesLibrary,
+            Ability::ReadsFiles,
+            Ability::FindsFiles,
+            Ability::LoadsServices,
+        ],
     ),
     (Effect::Loads, &[Ability::LoadsClasses]),
     (Effect::Services, &[Ability::LoadsServices]),
     (Effect::Serializes, &[Ability::Serializes]),
     (Effect::Proxies, &[Ability::MakesProxies]),
-    (Effect::Reads, &[Ability::ReadsFiles]),
+    (Effect::Reads, &[Ability::ReadsFiles, Ability::FindsFiles]),
     (Effect::Lists, &[Ability::ListsFolders]),
     (Effect::Scans, &[Ability::Scans, Ability::LoadsClasses]),
     (Effect::Real, &[Ability::CallsRealMethods]),
@@ -89,6 +97,15 @@ impl Linker<'_> {
         // Which of a library's overloads is called depends on the arguments' types.
         call.args.iter().for_each(|arg| self.bind_type(&arg.ty));
         let effects = self.call_effects(call);
+        if Effects::is_on_request(&call.name) {
+            self.reach(request_key(&call.name));
+        }
+        if effects.has(Effect::Compares) {
+            self.reach(request_key("compareTo"));
+        }
+        if effects.has(Effect::GetsClass) {
+            self.class_of_edges(if call.name == "getClass" { &call.receiver.ty } else { &Ty::Unknown }, Key::ALWAYS);
+        }
         if effects.is_inert() {
             return;
         }
@@ -99,11 +116,30 @@ impl Linker<'_> {
         if effects.has(Effect::Exposes) {
             call.receiver.ty.args().iter().for_each(|arg| self.expose(arg, Key::ALWAYS));
         }
-        if effects.has(Effect::Reads) || effects.has(Effect::Exposes) {
+        if effects.has(Effect::Reads) || effects.has(Effect::Finds) || effects.has(Effect::Exposes) {
             let segments: Vec<&str> = call.args.iter().map_while(|arg| arg.text.as_deref()).collect();
             if !segments.is_empty() {
                 text::opened_keys(&segments.join("/"), &mut |key| self.reach(key));
             }
+        }
+    }
+
+    /// What extending a library's class lets the library do.
+    pub(super) fn inherit_abilities(&mut self, effects: Effects) {
+        self.gain_abilities(effects);
+        if effects.has(Effect::GetsClass) {
+            self.reach(Ability::GetsClass);
+        }
+        if effects.has(Effect::Compares) {
+            self.reach(request_key("compareTo"));
+        }
+    }
+
+    /// Asking an object of that static type for its class.
+    pub(super) fn class_of_edges(&mut self, ty: &Ty, guard: Key) {
+        match ty.class().filter(|class| self.program.is_own(*class)) {
+            Some(class) => self.reach_if(self.class_key(Kind::ClassOfInstance, class), guard),
+            None => self.reach_if(Ability::GetsClass.into(), guard),
         }
     }
 

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::Linker;
 use crate::graph::node::{Edge, EdgeKind, Key, Kind, Label};
-use crate::resolve::{Effects, Target, Use, Value};
+use crate::resolve::{Effects, Root, Target, Use, Value, Write, WriteStyle};
 use crate::syntax::Declaration;
 
 const PROPERTY: &str = "property";
@@ -26,12 +26,14 @@ fn state_key(state: &str, key: Option<&Value>, is_read: bool) -> Key {
     }
 }
 
-struct Write {
+struct RootWrite {
     /// Its position among the uses.
     at: usize,
-    root: Key,
-    /// Whether a caller can decide what later readers find.
-    overwrites: bool,
+    /// `None` for the member's own receiver.
+    root: Option<Key>,
+    style: WriteStyle,
+    /// The [`Kind::Write`] node of the callee that does the writing.
+    through: Option<Key>,
 }
 
 impl Linker<'_> {
@@ -50,46 +52,66 @@ impl Linker<'_> {
         let (member, node) = (self.from, self.from.with(Kind::Write));
         let mut feeding = FxHashSet::default();
         for write in &writes {
-            let used = &uses[write.at];
-            self.labelled_edge(write.root, node, EdgeKind::Inherits, None);
-            self.labelled_edge(member, node, EdgeKind::Feeds, used.statement);
+            let statement = uses[write.at].statement.filter(|_| !declaration.statements.is_empty());
+            if let Some(callee) = write.through {
+                self.labelled_edge(write.root.unwrap_or(node), callee, EdgeKind::Inherits, None);
+                if write.style == WriteStyle::Memoizes {
+                    continue;
+                }
+            }
+            write.root.into_iter().for_each(|root| self.labelled_edge(root, node, EdgeKind::Inherits, None));
+            self.labelled_edge(member, node, EdgeKind::Feeds, statement);
             // What a `finally` block puts back is seen by no other test, unless the member itself changes.
-            if writes.iter().any(|other| other.root == write.root && uses[other.at].in_finally) {
+            let is_stored = |root: Option<Key>| root.is_some_and(|root| root.kind() == Kind::Write);
+            let restores = |other: &RootWrite| {
+                uses[other.at].in_finally
+                    && (other.root == write.root || is_stored(other.root) && is_stored(write.root))
+            };
+            if write.root.is_some() && writes.iter().any(restores) {
                 continue;
             }
-            if write.overwrites && write.root.kind() != Kind::Write {
-                self.labelled_edge(member, write.root, EdgeKind::Sets, used.statement);
+            match (write.root.filter(|_| !is_stored(write.root)), write.style) {
+                (Some(root), WriteStyle::Overwrites) => self.labelled_edge(member, root, EdgeKind::Sets, statement),
+                (Some(root), WriteStyle::Clears) => self.labelled_edge(member, root, EdgeKind::Clears, statement),
+                _ => {}
             }
             add_feeding(uses, write.at, declaration, &mut feeding);
         }
         for at in feeding {
-            self.labelled_edge(member, node, EdgeKind::Feeds, uses[at].statement);
+            self.labelled_edge(
+                member,
+                node,
+                EdgeKind::Feeds,
+                uses[at].statement.filter(|_| !declaration.statements.is_empty()),
+            );
             for index in starts[at]..starts[at + 1] {
                 let edge = self.links.edges[index];
-                self.links.edges.push(Edge { from: node, label: Label::USES, ..edge });
+                if edge.from == member {
+                    self.links.edges.push(Edge { from: node, label: Label::USES, ..edge });
+                }
             }
         }
     }
 
-    fn writes(&self, uses: &[Use]) -> SmallVec<[Write; 2]> {
+    fn writes(&self, uses: &[Use]) -> SmallVec<[RootWrite; 2]> {
         let mut writes = SmallVec::new();
+        let write_node = |member| self.member_key(member).with(Kind::Write);
         for (at, used) in uses.iter().enumerate() {
+            let overwrite =
+                |root: Key| RootWrite { at, root: Some(root), style: WriteStyle::Overwrites, through: None };
             match &used.target {
-                Target::Write { root, memoizes } => {
-                    writes.push(Write { at, root: self.member_key(*root), overwrites: !memoizes })
+                Target::Write(Write { root, style, through }) => {
+                    let root = if let Root::Field(field) = root { Some(self.member_key(*field)) } else { None };
+                    writes.push(RootWrite { at, root, style: *style, through: through.map(write_node) });
                 }
-                Target::MetaclassEdit(name) => {
-                    writes.push(Write { at, root: super::dynamic::extension_key(name.as_deref()), overwrites: true })
-                }
-                Target::Store(callee) => {
-                    writes.push(Write { at, root: self.member_key(*callee).with(Kind::Write), overwrites: true })
-                }
-                Target::Library(call) if call.name.starts_with(['s', 'c']) || call.name == "getProperties" => {
+                Target::MetaclassEdit(name) => writes.push(overwrite(super::dynamic::extension_key(name.as_deref()))),
+                Target::Store(callee) => writes.push(overwrite(write_node(*callee))),
+                Target::Library(call)
+                    if ["set", "clear", "getProperties"].iter().any(|verb| call.name.starts_with(verb)) =>
+                {
                     for state in self.call_effects(call).sets() {
-                        writes.push(Write { at, root: state_key(state, call.args.first(), false), overwrites: true });
-                        if state == PROPERTY {
-                            writes.push(Write { at, root: any_property(true), overwrites: true });
-                        }
+                        writes.push(overwrite(state_key(state, call.args.first(), false)));
+                        writes.extend((state == PROPERTY).then(|| overwrite(any_property(true))));
                     }
                 }
                 _ => {}

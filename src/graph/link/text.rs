@@ -27,6 +27,15 @@ fn opened(path: &str) -> Key {
     text(&["\0", path].concat())
 }
 
+pub fn class_name_key(binary: &str) -> Key {
+    text(&binary.replace('$', "."))
+}
+
+/// The class of that name is listed as a service's provider.
+fn provider_key(binary: &str) -> Key {
+    wildcard(&binary.replace('$', "."), "()")
+}
+
 pub fn package_key(package: &str) -> Key {
     Key::named(Kind::Package, package)
 }
@@ -42,6 +51,12 @@ fn trim_path(path: &str) -> &str {
 
 fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
+}
+
+/// Stands for the files of one folder that differ only in their extension, as the volumes of an archive do.
+fn sibling_key(path: &str) -> Key {
+    let (folder, name) = path.rsplit_once('/').unwrap_or_default();
+    wildcard(file_name(folder), name.split('.').next().unwrap_or(name))
 }
 
 fn extension(name: &str) -> Option<&str> {
@@ -72,6 +87,7 @@ pub fn literal_keys(literal: &str, add: &mut dyn FnMut(Key)) {
     add(text(path.trim_end_matches('.')));
     if path.contains('/') {
         add(text(file_name(path)));
+        add(sibling_key(path));
         add(text(&path.trim_end_matches(".class").replace(['/', '$'], ".")));
     }
 }
@@ -147,9 +163,10 @@ pub fn opened_keys(path: &str, add: &mut dyn FnMut(Key)) {
 
 /// The edges by which names lead to the class whose [`Kind::Type`] node is `own`.
 pub fn class_edges(own: Key, binary: &str, simple: &str, package: &str) -> Vec<Edge> {
-    let (name, object, exposed) = (text(&binary.replace('$', ".")), own.with(Kind::Class), own.with(Kind::Exposed));
+    let (name, object, exposed) = (class_name_key(binary), own.with(Kind::Class), own.with(Kind::Exposed));
     let mut edges = vec![
         Edge::guarded(name, object, Key::ALWAYS),
+        Edge::guarded(provider_key(binary), own.with(Kind::Constructors), Key::ALWAYS),
         Edge::guarded(name, exposed, Ability::UsesUnknownLibrary),
         Edge::guarded(name, own.with(Kind::Serialized), Ability::Serializes),
         Edge::guarded(Key::named(Kind::Word, simple), exposed, Key::ALWAYS),
@@ -176,6 +193,8 @@ pub fn script_edges(script: Key, words: &[Name]) -> Vec<Edge> {
         Ability::UsesUnknownLibrary,
         Ability::UsesLibrary,
         Ability::ReadsFiles,
+        Ability::FindsFiles,
+        Ability::GetsClass,
         Ability::LoadsServices,
         Ability::LoadsClasses,
     ];
@@ -200,7 +219,7 @@ pub fn data_edges(path: &str, words: &[Name]) -> Vec<Edge> {
         let providers = words.iter().filter(|word| word.contains('.') || !service.contains('.'));
         let provide =
             |to: Key| Edge { label: Label::new(EdgeKind::Prepares, None), ..Edge::guarded(file, to, Key::ALWAYS) };
-        return providers.map(|provider| provide(Key::named(Kind::Word, last_segment(provider)))).collect();
+        return providers.map(|provider| provide(provider_key(provider))).collect();
     }
     match words.iter().all(|word| word.contains('.')) {
         true => words.iter().map(|word| Edge::guarded(file, text(word), Key::ALWAYS)).collect(),
@@ -219,12 +238,13 @@ pub struct Readers {
 /// `root_len` is the length of the file's source or resource root, with its slash.
 pub fn readers(path: &str, root_len: usize, is_source: bool) -> Readers {
     let file = Key::named(Kind::File, path);
-    let reads = |from: Key| Edge::guarded(from, file, Ability::ReadsFiles);
+    let reads = |from: Key| Edge::guarded(from, file.with(Kind::FileName), Ability::FindsFiles);
     let (name, suffix) = (file_name(path), extension(file_name(path)));
     let mut specific = vec![reads(text(name))];
-    let mut general = vec![Edge::guarded(opened(""), file, Ability::ListsFolders)];
+    let mut general = vec![Edge::guarded(opened(""), wildcard("", ""), Ability::ListsFolders), reads(wildcard("", ""))];
     general.extend(suffix.map(|suffix| reads(wildcard("", suffix))));
     if !is_source {
+        specific.push(reads(sibling_key(path)));
         // A bundle or a view is named without its locale and extension, and with dots for folders.
         let stems = name.match_indices(['.', '_']).map(|(end, _)| end).filter(|end| *end > 0);
         for stem_end in stems.map(|end| path.len() - name.len() + end) {
@@ -249,5 +269,6 @@ pub fn readers(path: &str, root_len: usize, is_source: bool) -> Readers {
     if let Some((_, service)) = path.split_once("META-INF/services/") {
         specific.push(Edge::guarded(Key::named(Kind::Class, service), file, Ability::LoadsServices));
     }
+    general.push(Edge::guarded(file.with(Kind::FileName), file, Ability::ReadsFiles));
     Readers { specific, general }
 }
