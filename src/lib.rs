@@ -12,5 +12,6 @@ pub mod repo;
 pub mod report;
 pub mod resolve;
 pub mod select;
+pub mod session;
 pub mod suite;
 pub mod syntax;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use super::{inspect, select};
+use super::{import, inspect, record, run, select};
 use crate::report::shell_word;
 use crate::select::{MapChoice, Question};
 
@@ -23,6 +23,12 @@ pub struct Arguments {
 pub enum Command {
     /// List the tests that a change can affect (the default)
     Select(select::SelectArguments),
+    /// Run the tests that a change can affect
+    Run(run::RunArguments),
+    /// Record per-test coverage into the map, for the tests whose record is stale or missing
+    Record(record::RecordArguments),
+    /// Turn another tool's per-test coverage into a map, or merge maps
+    Import(import::ImportArguments),
     /// Tell why a test is selected, or why it is safe to skip
     Explain(select::ExplainArguments),
     /// Show the modules, files and tests that were found, and how stale the map is

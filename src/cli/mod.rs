@@ -1,7 +1,10 @@
 //! Turns arguments into calls of the other stages.
 
 mod arguments;
+mod import;
 mod inspect;
+mod record;
+mod run;
 mod select;
 
 use std::io::Write;
@@ -11,20 +14,24 @@ use anyhow::Result;
 use clap::Parser;
 
 use crate::select::{Project, with_deep_stacks};
+use crate::session::SessionError;
 use arguments::{Arguments, Command};
 
 /// How a command ended; `docs/commands.md` lists the codes.
 #[derive(Clone, Copy, PartialEq)]
 enum Exit {
     Success = 0,
+    Failure = 1,
     BadInput = 2,
+    ToolFailed = 3,
+    Interrupted = 130,
 }
 
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let exit = with_deep_stacks(|| run(arguments)).unwrap_or_else(|error| {
         eprintln!("testreach: {error:#}");
-        Exit::BadInput
+        if error.downcast_ref().is_some_and(SessionError::is_tool_failure) { Exit::ToolFailed } else { Exit::BadInput }
     });
     ExitCode::from(exit as u8)
 }
@@ -33,6 +40,9 @@ fn run(arguments: Arguments) -> Result<Exit> {
     let project = Project::open(&std::env::current_dir()?)?;
     let exit = match arguments.command.unwrap_or(Command::Select(arguments.select)) {
         Command::Select(arguments) => select::select(&project, &arguments),
+        Command::Run(arguments) => run::run(&project, &arguments),
+        Command::Record(arguments) => record::record(&project, &arguments),
+        Command::Import(arguments) => import::import(&project, arguments),
         Command::Explain(arguments) => select::explain(&project, &arguments),
         Command::Status(arguments) => inspect::status(&project, &arguments),
         Command::Graph(arguments) => inspect::graph(&project, &arguments),

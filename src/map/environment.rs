@@ -4,6 +4,11 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+/// Options of Maven and Gradle that change how a build talks or fetches, never what its tests do.
+const HARMLESS: &str = "-B --batch-mode -q --quiet -V --show-version -e --errors -X --debug -o --offline -ntp \
+                        --no-transfer-progress -i --info --warn --stacktrace --full-stacktrace --scan --no-scan \
+                        --daemon --no-daemon --console --warning-mode --color -Dstyle.color";
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Environment {
     pub os: String,
@@ -26,7 +31,7 @@ impl Environment {
         let version = release.lines().find_map(|line| line.strip_prefix("JAVA_VERSION=")).unwrap_or_default();
         let jdk =
             version.trim_matches('"').trim_start_matches("1.").split(['.', '-']).next().unwrap_or_default().into();
-        Self { os: std::env::consts::OS.into(), jdk, build_arguments: build_arguments.to_vec() }
+        Self { os: std::env::consts::OS.into(), jdk, build_arguments: relevant(build_arguments) }
     }
 
     /// How a record taken here differs from one taken in `now`, if it does. A machine without a JDK runs no tests,
@@ -43,5 +48,25 @@ impl Environment {
             }
             () => None,
         }
+    }
+}
+
+fn relevant(arguments: &[String]) -> Vec<String> {
+    let is_harmless = |argument: &str| HARMLESS.split(' ').any(|option| argument.split('=').next() == Some(option));
+    arguments.iter().filter(|argument| !is_harmless(argument)).cloned().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_arguments_that_tests_can_notice_make_a_difference() {
+        let with = |arguments: &[&str]| {
+            let arguments: Vec<String> = arguments.iter().map(|argument| argument.to_string()).collect();
+            Environment { jdk: "17".into(), ..Environment::current(&arguments) }
+        };
+        assert_eq!(with(&["-B", "-Pslow", "--console=plain"]).difference(&with(&["-Pslow", "-o"])), None);
+        assert!(with(&["-Pslow"]).difference(&with(&[])).is_some_and(|why| why.contains("-Pslow")));
     }
 }

@@ -2,6 +2,8 @@
 
 pub mod explanation;
 pub mod graph;
+pub mod run;
+pub mod run_xml;
 pub mod selection;
 pub mod status;
 

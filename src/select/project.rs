@@ -1,16 +1,22 @@
 //! An opened project: its repository, settings, indexes and map.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
+
+use rayon::prelude::*;
 
 use super::SelectError;
 use crate::graph::{Cache, Index, Roster, Tree};
 use crate::layout::Config;
-use crate::map::recording::Recording;
+use crate::map::foreign::{self, Foreign};
+use crate::map::recording::Actor;
 use crate::map::{self, About, Map, MapError};
 use crate::repo::{CommitId, Entry, Repo, Snapshot};
 use crate::syntax::{hash_text, mix};
+
+const NEEDS_CLASSES: &str = "JaCoCo's exec format needs the class files, so only `testreach import` reads it";
+const NO_TESTS: &str = "it names no test of this project; coverage must be per test, in files or sessions that are \
+                        named like shop.CartTest#adds";
 
 pub struct Project {
     pub repo: Repo,
@@ -61,9 +67,24 @@ impl Project {
     }
 
     pub fn index_of_snapshot(&self, snapshot: &Snapshot) -> Result<Arc<Index>, SelectError> {
+        self.index(&snapshot_name(snapshot), || Ok(snapshot.clone()))
+    }
+
+    /// Whether an earlier working tree can still be indexed. Its edits may be in no commit.
+    pub fn can_index(&self, snapshot: &Snapshot) -> bool {
+        self.cache.load(&self.index_name(&snapshot_name(snapshot))).is_some()
+            || snapshot.entries().par_iter().all(|entry| self.read(entry).is_some())
+    }
+
+    /// Tells one list of files and their contents from any other.
+    pub fn hash_entries<'e>(entries: impl IntoIterator<Item = &'e Entry>) -> u64 {
         let add =
             |hash, entry: &Entry| mix(mix(hash, hash_text(&entry.path)), xxhash_rust::xxh3::xxh3_64(&entry.blob.0));
-        self.index(&format!("{:016x}", snapshot.entries().iter().fold(0, add)), || Ok(snapshot.clone()))
+        entries.into_iter().fold(0, add)
+    }
+
+    fn index_name(&self, tree: &str) -> String {
+        format!("{:016x}-{tree}", self.config_hash)
     }
 
     fn index(
@@ -71,8 +92,7 @@ impl Project {
         tree: &str,
         snapshot: impl FnOnce() -> Result<Snapshot, SelectError>,
     ) -> Result<Arc<Index>, SelectError> {
-        let family = format!("{:016x}", self.config_hash);
-        let name = format!("{family}-{tree}");
+        let (family, name) = (self.index_name(""), self.index_name(tree));
         if let Some(index) = self.cache.load(&name) {
             return Ok(Arc::new(index));
         }
@@ -114,33 +134,63 @@ impl Project {
             MapChoice::Default => return Ok(Some(Map::open(&self.map_path())?)),
             MapChoice::File(path) => path,
         };
-        let mut start = Vec::new();
-        let read = std::fs::File::open(path).and_then(|file| file.take(64).read_to_end(&mut start));
-        read.map_err(|cause| MapError::Unreadable { path: path.clone(), cause })?;
-        Ok(Some(if map::is_native(&start) {
-            Map::open(path)?
-        } else {
-            self.adopt(&map::foreign::read(path)?, fallback)?
+        Ok(Some(match foreign::kind(path)? {
+            foreign::Kind::Native => Map::open(path)?,
+            foreign::Kind::Exec => return Err(malformed(path, NEEDS_CLASSES)),
+            foreign::Kind::Text => self.adopt(foreign::read(path)?, path, None, fallback)?,
         }))
     }
 
-    /// Ties another tool's recording to the commit that it names.
+    /// Ties another tool's coverage to `commit`, or else to the commit that it names. `path` is for messages.
     pub fn adopt(
         &self,
-        recording: &Recording,
+        coverage: Foreign,
+        path: &Path,
+        commit: Option<CommitId>,
         fallback: impl FnOnce() -> Result<Arc<Index>, SelectError>,
     ) -> Result<Map, SelectError> {
-        let commit = recording.commit.as_deref().and_then(|commit| self.repo.resolve(commit).ok());
-        let doubt = match (&recording.commit, commit) {
-            (None, _) => Some("names no commit".to_string()),
-            (Some(name), None) => Some(format!("was recorded at {name}, which this clone does not have")),
-            _ => recording.dirty.then(|| "was recorded with uncommitted changes".to_string()),
+        let (named, is_dirty) = match &coverage {
+            Foreign::Clover(recording) => (recording.commit.clone(), recording.dirty),
+            Foreign::Lines(_) => (None, false),
+        };
+        let commit = commit.or_else(|| self.repo.resolve(named.as_deref()?).ok());
+        let doubt = match (commit, &named) {
+            (None, None) => Some("names no commit (`testreach import --commit` gives it one)".to_string()),
+            (None, Some(name)) => Some(format!("was recorded at {name}, which this clone does not have")),
+            _ => is_dirty.then(|| "was recorded with uncommitted changes".to_string()),
+        };
+        let tree = Tree::stored(commit.map_or_else(fallback, |commit| self.index_of_commit(commit))?);
+        let roster = Roster::of(&tree);
+        let recording = match coverage {
+            Foreign::Clover(recording) => recording,
+            Foreign::Lines(lines) => {
+                let recording = lines.into_recording(&tree, &roster);
+                let is_named = |actor: &&Actor| matches!(actor, Actor::Test { id, .. } if !id.method.is_empty());
+                let (named, all) = (recording.actors.iter().filter(is_named).count(), recording.actors.len());
+                if named == 0 {
+                    return Err(malformed(path, NO_TESTS));
+                } else if named < all {
+                    let unnamed = all - named;
+                    self.note(format!(
+                        "{unnamed} of {all} names in the coverage fit no test; \
+                         what ran under them counts for their class, or else for every test"
+                    ));
+                }
+                recording
+            }
         };
         if let Some(doubt) = &doubt {
             self.note(format!("the map {doubt}, so it can add tests but spare none"));
         }
-        let tree = Tree::stored(commit.map_or_else(fallback, |commit| self.index_of_commit(commit))?);
-        let about = About { commit: recording.commit.clone(), ..About::default() };
-        Ok(map::bake(&tree, &Roster::of(&tree), recording, self.repo.prefix(), about, doubt.is_none()))
+        let about = About { commit: commit.map(|commit| commit.to_string()).or(named), ..About::default() };
+        Ok(map::bake(&tree, &roster, &recording, self.repo.prefix(), about, doubt.is_none()))
     }
+}
+
+fn malformed(path: &Path, cause: &str) -> SelectError {
+    MapError::Malformed { path: path.into(), cause: cause.into() }.into()
+}
+
+fn snapshot_name(snapshot: &Snapshot) -> String {
+    format!("{:016x}", Project::hash_entries(snapshot.entries()))
 }

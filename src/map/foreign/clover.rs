@@ -65,8 +65,11 @@ pub(super) fn read(text: &str) -> Result<Recording, String> {
         sources.push(SourceCoverage { path: path.replace('\\', "/"), module: module.clone(), regions });
     }
     let actor = |test: Test| {
-        let id =
-            TestId { class: test.class_name, method: super::bare_method(&test.name).into(), module: module.clone() };
+        let id = TestId {
+            class: test.class_name,
+            method: super::names::bare_method(&test.name).into(),
+            module: module.clone(),
+        };
         Actor::Test { id, task: String::new(), passed: test.passed, millis: None }
     };
     Ok(Recording {

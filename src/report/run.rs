@@ -1,0 +1,297 @@
+//! The results of `run`, `record` and `import`.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::{SCHEMA, count, printable, section, short_commit};
+use crate::jvm::{Ending, NotRun, Reason, Status, TestResult};
+use crate::session::{MapSummary, Planned, RunResult};
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RunReport {
+    pub schema: u32,
+    pub result: Verdict,
+    pub base: Option<String>,
+    pub nothing_to_compare: bool,
+    pub run_all_reason: Option<String>,
+    pub total_tests: u64,
+    /// How many were to run.
+    pub test_count: usize,
+    pub passed: usize,
+    pub failed: usize,
+    pub skipped: usize,
+    pub millis: u64,
+    pub saved_millis: Option<u64>,
+    pub failures: Vec<ResultReport>,
+    pub not_run_count: usize,
+    pub not_run: Vec<NotRunReport>,
+    pub uncovered_count: usize,
+    pub uncovered: Vec<String>,
+    pub undiscovered_count: usize,
+    pub undiscovered: Vec<String>,
+    /// The build's last lines, if it failed.
+    pub build_output: Option<String>,
+    pub map: Option<MapUpdate>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tests: Option<Vec<ResultReport>>,
+    #[serde(skip)]
+    compiled: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    Passed,
+    Failed,
+    BuildFailed,
+    TimedOut,
+    Interrupted,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ResultReport {
+    pub id: String,
+    pub module: String,
+    pub task: String,
+    pub status: &'static str,
+    pub millis: u64,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub frame: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct NotRunReport {
+    pub id: String,
+    pub module: String,
+    pub reason: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct MapUpdate {
+    pub path: String,
+    pub tests: u64,
+    pub recorded: u64,
+    pub valid: u64,
+}
+
+impl From<&MapSummary> for MapUpdate {
+    fn from(MapSummary { path, tests, recorded, valid }: &MapSummary) -> Self {
+        Self { path: path.display().to_string(), tests: *tests, recorded: *recorded, valid: *valid }
+    }
+}
+
+impl MapUpdate {
+    pub fn human(&self) -> String {
+        let stale = self.recorded - self.valid;
+        let stale = if stale == 0 { String::new() } else { format!(", {stale} a stale or failed one") };
+        format!(
+            "Map: {} of {} have a valid record{stale} ({})\n",
+            self.valid,
+            count(self.tests, "test"),
+            printable(&self.path)
+        )
+    }
+}
+
+impl From<&TestResult> for ResultReport {
+    fn from(result: &TestResult) -> Self {
+        Self {
+            id: result.id.to_string(),
+            module: result.id.module.clone(),
+            task: result.task.clone(),
+            status: match result.status {
+                Status::Passed => "passed",
+                Status::Failed => "failed",
+                Status::Skipped => "skipped",
+            },
+            millis: result.duration.as_millis() as u64,
+            message: result.message.clone(),
+            frame: result.frame.clone(),
+        }
+    }
+}
+
+pub(super) fn why_not_run(reason: &Reason) -> String {
+    match reason {
+        Reason::Excluded => "the build or a tag leaves it out".into(),
+        Reason::OtherTask(task) => format!("needs --task {task}"),
+        Reason::Stopped => "the run ended first".into(),
+    }
+}
+
+/// `0.4 s`, `12 s`, `3 min 20 s`.
+pub fn duration(millis: u64) -> String {
+    match millis / 1000 {
+        0..10 => format!("{:.1} s", millis as f64 / 1000.0),
+        seconds @ 10..120 => format!("{seconds} s"),
+        seconds => format!("{} min {} s", seconds / 60, seconds % 60),
+    }
+}
+
+impl RunReport {
+    pub fn new(RunResult { planned, outcome, elapsed, undiscovered, map, .. }: &RunResult, with_tests: bool) -> Self {
+        let with_status = |status| outcome.results.iter().filter(|result| result.status == status).count();
+        let not_run = |NotRun { id, reason }: &NotRun| NotRunReport {
+            id: id.to_string(),
+            module: id.module.clone(),
+            reason: why_not_run(reason),
+        };
+        Self {
+            schema: SCHEMA,
+            result: match &outcome.ending {
+                Ending::Interrupted => Verdict::Interrupted,
+                Ending::TimedOut => Verdict::TimedOut,
+                Ending::BuildFailed(_) => Verdict::BuildFailed,
+                _ if outcome.is_green() => Verdict::Passed,
+                _ => Verdict::Failed,
+            },
+            base: planned.base.as_ref().and_then(|(commit, _)| commit.clone()),
+            nothing_to_compare: planned.nothing_to_compare,
+            run_all_reason: planned.run_all.clone(),
+            total_tests: planned.total_tests,
+            test_count: planned.tests.len(),
+            passed: with_status(Status::Passed),
+            failed: with_status(Status::Failed),
+            skipped: with_status(Status::Skipped),
+            millis: elapsed.as_millis() as u64,
+            saved_millis: planned.saved_millis,
+            failures: outcome.failures().map(Into::into).collect(),
+            not_run_count: outcome.not_run.len(),
+            not_run: outcome.not_run.iter().map(not_run).collect(),
+            uncovered_count: planned.uncovered.len(),
+            uncovered: planned.uncovered.clone(),
+            undiscovered_count: undiscovered.len(),
+            undiscovered: undiscovered.iter().map(ToString::to_string).collect(),
+            build_output: if let Ending::BuildFailed(output) = &outcome.ending { Some(output.clone()) } else { None },
+            map: map.as_ref().map(Into::into),
+            tests: with_tests.then(|| outcome.results.iter().map(Into::into).collect()),
+            compiled: planned.changed_modules.clone(),
+        }
+    }
+
+    /// The totals come last, where a terminal or a CI log shows them. `idle` stands in for them if no test was to run.
+    pub fn human(&self, idle: &str, is_verbose: bool) -> String {
+        let limit = |lines: usize| if is_verbose { usize::MAX } else { lines };
+        let mut text = String::new();
+        for failure in self.failures.iter().take(limit(10)) {
+            let module = if failure.module == "." { String::new() } else { format!(" in {}", failure.module) };
+            text += &format!("\nFAILED {}\n", printable(&format!("{}{module}", failure.id)));
+            let frame = failure.frame.iter().map(|frame| format!("at {frame}"));
+            for line in failure.message.lines().take(limit(12)).map(String::from).chain(frame) {
+                text += &format!("  {}\n", printable(&line.replace('\t', "    ")));
+            }
+        }
+        let others = self.failures.iter().skip(limit(10)).map(|failure| failure.id.clone());
+        text += &section("Also failed", others, limit(20));
+        let not_run = |test: &NotRunReport| format!("{}  ({})", test.id, test.reason);
+        text += &section("Not run", self.not_run.iter().map(not_run), limit(4));
+        text += &section("No test reaches", self.uncovered.iter().cloned(), limit(4));
+        if let Some(output) = &self.build_output {
+            text += &section(
+                "The build failed",
+                output.lines().map(String::from).collect::<Vec<_>>().into_iter(),
+                usize::MAX,
+            );
+        }
+        text += "\n";
+        text.extend(self.map.iter().map(MapUpdate::human));
+        (text + &self.totals(idle) + "\n").trim_start().into()
+    }
+
+    fn totals(&self, idle: &str) -> String {
+        let parts = [
+            (self.failed, "failed"),
+            (self.passed, "passed"),
+            (self.skipped, "skipped"),
+            (self.not_run_count, "not run"),
+        ];
+        let parts: Vec<_> = parts.iter().filter(|(tests, _)| *tests > 0).map(|(n, how)| format!("{n} {how}")).collect();
+        let ending = match self.result {
+            Verdict::Interrupted => "Interrupted: ",
+            Verdict::TimedOut => "Out of time: ",
+            Verdict::BuildFailed => "The build failed: ",
+            _ if parts.is_empty() && self.compiled.is_empty() => return idle.into(),
+            _ if parts.is_empty() => return format!("{idle} The changed code compiles."),
+            _ => "",
+        };
+        let saved = self.saved_millis.filter(|saved| *saved >= 100);
+        let saved = saved.map(|saved| format!("; skipping the others saved about {}", duration(saved)));
+        format!(
+            "{ending}{} of {}, in {}{}",
+            if parts.is_empty() { "none ran".into() } else { parts.join(", ") },
+            count(self.total_tests, "test"),
+            duration(self.millis),
+            saved.unwrap_or_default()
+        )
+    }
+}
+
+/// Why a plan has no tests.
+pub fn idle(planned: &Planned, is_recording: bool) -> String {
+    match &planned.base {
+        _ if planned.total_tests == 0 => "No tests were found; `testreach status` shows what was.".into(),
+        None if is_recording => "Nothing to record.".into(),
+        Some((_, origin)) if planned.nothing_to_compare => {
+            format!("Nothing to compare: the working tree equals {}. Name another base with --base.", printable(origin))
+        }
+        _ => format!("No test to run, of {}.", count(planned.total_tests, "test")),
+    }
+}
+
+/// What is about to run, and why.
+pub fn announcement(planned: &Planned) -> String {
+    let mut text = format!("{} of {}", planned.tests.len(), count(planned.total_tests, "test"));
+    match (&planned.run_all, &planned.base) {
+        (Some(why), _) => text += &format!("; all are selected: {why}"),
+        (None, Some((Some(commit), origin))) => text += &format!(", against {} ({origin})", short_commit(commit)),
+        (None, Some((None, origin))) => text += &format!(", against {origin}"),
+        (None, None) => {}
+    }
+    if planned.failed_last_time > 0 {
+        text += &format!("; {} failed last time", planned.failed_last_time);
+    }
+    printable(&text).into()
+}
+
+/// The result of `--dry-run`.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PlanReport {
+    pub schema: u32,
+    pub total_tests: u64,
+    pub test_count: usize,
+    /// How long those of them took that have a known duration.
+    pub known_millis: u64,
+    pub modules: BTreeSet<String>,
+    pub commands: Vec<String>,
+    /// In the preferred order.
+    pub tests: Vec<String>,
+}
+
+impl PlanReport {
+    pub fn new(planned: &Planned, command_line: &str) -> Self {
+        let tested = planned.tests.iter().map(|test| &test.id.module);
+        Self {
+            schema: SCHEMA,
+            total_tests: planned.total_tests,
+            test_count: planned.tests.len(),
+            known_millis: planned.tests.iter().filter_map(|test| test.millis).map(u64::from).sum(),
+            modules: tested.chain(&planned.changed_modules).cloned().collect(),
+            commands: command_line.lines().map(String::from).collect(),
+            tests: planned.tests.iter().map(|test| test.id.to_string()).collect(),
+        }
+    }
+
+    pub fn human(&self, planned: &Planned, is_verbose: bool) -> String {
+        format!(
+            "Would run {}\n{}{}",
+            announcement(planned),
+            section("Tests", self.tests.iter().cloned(), if is_verbose { usize::MAX } else { 20 }),
+            section("Commands, to which the agent is added", self.commands.iter().cloned(), usize::MAX)
+        )
+    }
+}
