@@ -10,7 +10,7 @@ use libtest_mimic::{Arguments, Failed, Trial};
 use support::case::{Case, MARKS, clover_map_path};
 use support::sandbox::{Sandbox, by_test};
 
-const LANGUAGES: [&str; 1] = ["java"];
+const LANGUAGES: [&str; 2] = ["java", "groovy"];
 
 /// Gives the ways in which a case does not hold.
 type Mode = fn(&Case) -> Vec<String>;

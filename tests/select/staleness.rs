@@ -1,0 +1,156 @@
+//! The staleness table, with a small OpenClover map of the shop.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use crate::shop::*;
+use crate::support::sandbox::{Sandbox, assert_contains, by_test};
+
+const PRECISE: &str = "line-precise";
+const CONSERVATIVE: &str = "graph-conservative";
+
+/// The map of the shop as it is first committed.
+pub fn map_of(shop: &Sandbox) -> Value {
+    let test = |id: u32, class: &str, name: &str| json!({ "id": id, "className": class, "name": name, "passed": true });
+    json!({
+        "project": "",
+        "baseline": { "commit": shop.git(&["rev-parse", "HEAD"]), "dirty": false },
+        "tests": [test(0, "shop.FeeTest", "child"), test(1, "shop.FeeTest", "adult"), test(2, "shop.TaxTest", "fifth")],
+        "files": {
+            FEE: { "methods": [[4, 9, "of", [0, 1]]], "statements": [[5, 7, [0, 1]], [6, 6, [0]], [8, 8, [1]]] },
+            TAX: { "methods": [[4, 6, "on", [2]]], "statements": [[5, 5, [2]]] },
+            "src/test/java/shop/FeeTest.java": {
+                "methods": [[6, 9, "child", [0]], [10, 13, "adult", [1]]],
+                "statements": [[8, 8, [0]], [12, 12, [1]]],
+            },
+            "src/test/java/shop/TaxTest.java": { "methods": [[6, 9, "fifth", [2]]], "statements": [[8, 8, [2]]] },
+        },
+    })
+}
+
+/// Saves a map outside the repository, and gives its path.
+pub fn save(shop: &Sandbox, map: impl AsRef<[u8]>) -> String {
+    let path = shop.outside("test map.json");
+    std::fs::write(&path, map).unwrap();
+    path.to_str().unwrap().into()
+}
+
+/// The shop and the path of its map, after `adjust` has seen that.
+fn mapped(adjust: impl FnOnce(&mut Value)) -> (Sandbox, String) {
+    let shop = shop();
+    let mut map = map_of(&shop);
+    adjust(&mut map);
+    let path = save(&shop, map.to_string());
+    (shop, path)
+}
+
+#[track_caller]
+fn assert_marks(report: &Value, expected: &[(&str, &str)]) {
+    let expected: BTreeMap<_, _> = expected.iter().map(|(test, mark)| (test.to_string(), mark.to_string())).collect();
+    assert_eq!(by_test(report, "mark"), expected);
+}
+
+#[test]
+fn valid_for_both_is_skipped_and_valid_for_the_base_alone_is_selected() {
+    let (shop, map) = mapped(|_| {});
+    edit_child_fee(&shop);
+    let report = shop.report(&["--map", &map]);
+    assert_marks(&report, &[(CHILD, PRECISE)]);
+    assert_eq!(report["map"], json!({ "commit": report["base"], "tests": 3, "stale": 0 }));
+    assert_contains(shop.testreach(&["explain", ADULT, "--map", &map]).success(), &["safe to skip", "record is valid"]);
+}
+
+#[test]
+fn valid_for_the_head_alone_is_selected() {
+    let (shop, map) = mapped(|_| {});
+    edit_child_fee(&shop);
+    shop.commit("drift");
+    shop.write(FEE, FEE_SOURCE);
+    assert_eq!(shop.selected(&["--map", &map]), [CHILD]);
+}
+
+#[test]
+fn valid_for_neither_leaves_it_to_the_graph() {
+    let (shop, map) = mapped(|_| {});
+    edit_child_fee(&shop);
+    edit_tax(&shop);
+    shop.commit("drift");
+    edit_adult_fee(&shop);
+    let report = shop.report(&["--map", &map]);
+    assert_marks(&report, &[(ADULT, PRECISE), (CHILD, CONSERVATIVE)]);
+    assert_contains(&by_test(&report, "reason")[CHILD], &["stale record"]);
+    assert_eq!(report["map"]["stale"], 2);
+    assert_eq!(shop.testreach(&["status", "--map", &map, "--format", "json"]).json()["map"]["stale"], 3);
+}
+
+#[test]
+fn a_missing_record_leaves_it_to_the_graph() {
+    let (shop, map) = mapped(|_| {});
+    write_tests(&shop, "LateTest", &[("fee", "Fee.of(30);"), ("tax", "Tax.on(1);")]);
+    shop.commit("drift");
+    edit_child_fee(&shop);
+    let report = shop.report(&["--map", &map]);
+    assert_marks(&report, &[(CHILD, PRECISE), ("shop.LateTest#fee", CONSERVATIVE)]);
+    assert_contains(&by_test(&report, "reason")["shop.LateTest#fee"], &["no record"]);
+}
+
+#[test]
+fn age_alone_makes_no_record_stale() {
+    let (shop, map) = mapped(|_| {});
+    for round in 0..5 {
+        shop.write(FEE, format!("{}{FEE_SOURCE}", "// A remark.\n".repeat(round + 1)));
+        shop.commit("drift");
+    }
+    edit_child_fee(&shop);
+    assert_marks(&shop.report(&["--map", &map]), &[(CHILD, PRECISE)]);
+}
+
+#[test]
+fn a_map_in_doubt_adds_tests_and_spares_none() {
+    let doubts = [
+        (json!({ "dirty": true }), "uncommitted changes"),
+        (json!({ "commit": "0123456789012345678901234567890123456789" }), "does not have"),
+        (json!({ "commit": null }), "names no commit"),
+    ];
+    for (baseline, note) in doubts {
+        let (shop, map) = mapped(|map| {
+            map["baseline"].as_object_mut().unwrap().extend(baseline.as_object().unwrap().clone());
+            // Only the map shows this test in `Fee`.
+            map["files"][FEE]["methods"][0][3] = json!([0, 1, 2]);
+            map["files"][FEE]["statements"] = json!([[5, 7, [0, 1, 2]], [6, 6, [0, 2]], [8, 8, [1]]]);
+        });
+        edit_child_fee(&shop);
+        let run = shop.testreach(&["--map", &map, "--format", "list"]);
+        assert_eq!(run.lines(), ALL, "{note}");
+        assert_contains(&run.stderr, &[note, "spare none"]);
+    }
+}
+
+#[test]
+fn an_uninstrumented_arm_takes_the_tests_of_the_statement_around_it() {
+    let (shop, map) = mapped(|map| map["files"][FEE]["statements"] = json!([[5, 7, [0, 1]], [8, 8, [1]]]));
+    edit_child_fee(&shop);
+    assert_marks(&shop.report(&["--map", &map]), &[(ADULT, CONSERVATIVE), (CHILD, CONSERVATIVE)]);
+}
+
+#[test]
+fn an_uninstrumented_file_is_unknown_rather_than_unexecuted() {
+    let (shop, map) = mapped(|map| drop(map["files"].as_object_mut().unwrap().remove(TAX)));
+    edit_tax(&shop);
+    assert_marks(&shop.report(&["--map", &map]), &[(FIFTH, CONSERVATIVE)]);
+}
+
+#[test]
+fn lines_ask_the_map() {
+    let (shop, map) = mapped(|_| {});
+    assert_marks(&shop.report(&["--map", &map, "--lines", &format!("{FEE}:8")]), &[(ADULT, PRECISE)]);
+}
+
+#[test]
+fn a_map_saved_on_windows_means_the_same() {
+    let shop = shop();
+    let text = format!("\u{feff}{:#}", map_of(&shop)).replace('\n', "\r\n").replace('/', r"\\");
+    edit_child_fee(&shop);
+    assert_marks(&shop.report(&["--map", &save(&shop, text)]), &[(CHILD, PRECISE)]);
+}
