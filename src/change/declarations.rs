@@ -64,6 +64,14 @@ pub(super) fn change(kind: ChangeKind, shown: &Spot, lines: (u32, u32)) -> Chang
     }
 }
 
+fn signature_change(kind: ChangeKind, shown: &Spot, lines: (u32, u32)) -> Change {
+    let mut change = change(kind, shown, lines);
+    change
+        .seeds
+        .push(Key::of(&shown.file.shape.declarations[shown.declaration().owner as usize]).with(Kind::SerialVersion));
+    change
+}
+
 fn one_sided(spot: Spot, is_new: bool) -> Change {
     let declaration = spot.declaration();
     let kind = match (declaration.kind, is_new) {
@@ -73,7 +81,7 @@ fn one_sided(spot: Spot, is_new: bool) -> Change {
         (_, true) => ChangeKind::NewMember,
         (_, false) => ChangeKind::RemovedMember,
     };
-    let change = change(kind, &spot, (declaration.first_line, declaration.last_line));
+    let change = signature_change(kind, &spot, (declaration.first_line, declaration.last_line));
     if is_new { Change { new: Some(spot), ..change } } else { Change { old: Some(spot), ..change } }
 }
 
@@ -112,24 +120,45 @@ pub(super) fn body_kind(declaration: &Declaration) -> ChangeKind {
     if declaration.kind == DeclarationKind::StaticInit { ChangeKind::StaticInitializer } else { ChangeKind::Statement }
 }
 
+fn has_reordered_fields(old: &Spot, new: &Spot) -> bool {
+    let fields = |ty: &Spot| -> Vec<u64> {
+        let members =
+            ty.file.shape.declarations[ty.index + 1..].iter().take_while(|member| member.owner as usize == ty.index);
+        members.filter(|member| member.kind == DeclarationKind::Field).map(|field| field.id).collect()
+    };
+    let (before, after) = (fields(old), fields(new));
+    before.iter().filter(|id| after.contains(id)).ne(after.iter().filter(|id| before.contains(id)))
+}
+
 fn compare(old: Spot, new: Spot, changes: &mut Vec<Change>) {
     let (before, after) = (old.declaration(), new.declaration());
     let header_lines = (after.first_line, after.statements.first().map_or(after.last_line, |body| body.first_line));
     if before.header != after.header || before.binding != after.binding {
         let kind = if before.header == after.header { ChangeKind::Rebinding } else { header_kind(after) };
-        let unedited = |spot: &Spot| Some(Spot { side: Side { edited: 0..0, ..spot.side.clone() }, ..spot.clone() });
-        changes.push(Change { old: unedited(&old), new: unedited(&new), ..change(kind, &new, header_lines) });
+        changes.push(Change {
+            old: Some(old.clone()),
+            new: Some(new.clone()),
+            ..signature_change(kind, &new, header_lines)
+        });
     } else if before.decoration != after.decoration {
         let views: &[Kind] = match after.kind {
             DeclarationKind::Type => &[Kind::Header, Kind::Constructors, Kind::Methods, Kind::Fields],
             DeclarationKind::Field => &[Kind::Fields, Kind::Serialized],
             DeclarationKind::Constructor => &[Kind::Constructors],
+            // A proxy lets only the declared exceptions through.
+            _ if after.statements.is_empty() => &[Kind::Methods, Kind::Mocked, Kind::Class],
             _ => &[Kind::Methods, Kind::Mocked],
         };
         let owner = Key::of(&new.file.shape.declarations[after.owner as usize]);
         let name = Key::named(Kind::Named, after.label.split('(').next().unwrap_or_default());
         let seeds = views.iter().map(|view| owner.with(*view)).chain([name]).collect();
         changes.push(Change { seeds, ..change(ChangeKind::Decoration, &new, header_lines) });
+    }
+    if after.kind == DeclarationKind::Type && has_reordered_fields(&old, &new) {
+        changes.push(Change {
+            seeds: vec![Key::of(after).with(Kind::Fields)],
+            ..change(ChangeKind::Decoration, &new, header_lines)
+        });
     }
     for hunk in align(before, after).hunks {
         let syntax = |declaration: &Declaration, side: &Side| -> Vec<u64> {

@@ -34,6 +34,8 @@ pub enum Kind {
     /// A library may do anything with the class.
     Exposed,
     Serialized,
+    /// It depends on the version that serialization computes from the class's members.
+    SerialVersion,
     Mocked,
     /// It uses a member of the class that has no source.
     Generated,
@@ -91,6 +93,8 @@ pub enum Ability {
     UsesUnknownLibrary,
     /// Hands such a library an object whose class is not known.
     ExposesAnything,
+    /// Uses a class that a build generates.
+    UsesGenerated,
     RunsGroovy,
     /// Runs source text from a string or a file.
     Evaluates,

@@ -107,11 +107,13 @@ impl Roster {
 
     /// The tests that must run before `test`.
     pub fn prerequisites(&self, tree: &Tree, test: u32) -> RoaringBitmap {
-        let TestDecl { class, needs, .. } = self.declaration(tree, test);
-        let keys: Vec<Key> = needs.iter().map(|method| Key::test(class, method)).collect();
-        let is_needed =
-            |other: &u32| self.lane(*other).file == self.lane(test).file && keys.contains(&self.lane(*other).key);
-        self.all.iter().filter(is_needed).collect()
+        let needs = &self.declaration(tree, test).needs;
+        let needs_group = needs.iter().any(|needed| needed.kind() != Kind::Test);
+        let is_needed = |other: &u32| {
+            needs.contains(&self.lane(*other).key)
+                || (needs_group && self.declaration(tree, *other).groups.iter().any(|group| needs.contains(group)))
+        };
+        self.by_module[tree.module(self.lane(test).file) as usize].iter().filter(is_needed).collect()
     }
 
     pub fn id(&self, tree: &Tree, test: u32) -> TestId {

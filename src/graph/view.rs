@@ -10,6 +10,11 @@ use super::node::{Edge, EdgeKind, Key, Kind};
 use super::roster::Roster;
 use super::tree::Tree;
 
+/// How many calls away a write still counts as the changed statement's doing, and how many of the first may be virtual.
+/// Beyond that nearly all code of a large project reaches some write.
+const WRITER_DEPTH: usize = 6;
+const DISPATCH_DEPTH: usize = 2;
+
 /// An edge, with where it is written.
 #[derive(Clone, Copy, Debug)]
 pub struct Arrow {
@@ -92,21 +97,25 @@ impl<'t> Graph<'t> {
 
     /// The roots that `member` can overwrite, and the writes that it feeds, through the statements that `is_edited` picks.
     pub fn written_by(&self, member: Key, is_edited: impl Fn(&Arrow) -> bool) -> Vec<Key> {
-        let (mut roots, mut seen) = (Vec::new(), FxHashSet::default());
-        let (mut deeper, mut cleared) = (Vec::new(), Vec::new());
-        let mut pending: Vec<Arrow> = self.outgoing(member).filter(is_edited).collect();
-        while let Some(Arrow { edge, .. }) = pending.pop() {
-            match edge.label.kind() {
-                EdgeKind::Sets | EdgeKind::Clears if edge.from == member => roots.push(edge.to),
-                EdgeKind::Sets => deeper.push(edge.to),
-                EdgeKind::Clears => cleared.push(edge.to),
-                EdgeKind::Feeds if edge.from == member => roots.push(edge.to),
-                EdgeKind::Calls if edge.to != member && edge.to.kind() == Kind::Member && seen.insert(edge.to) => {
-                    pending.extend(self.outgoing(edge.to).filter(|arrow| {
-                        matches!(arrow.edge.label.kind(), EdgeKind::Sets | EdgeKind::Clears | EdgeKind::Calls)
-                    }));
+        let (mut roots, mut deeper, mut cleared) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut callees, mut seen) = (vec![member], FxHashSet::from_iter([member]));
+        for depth in 0..=WRITER_DEPTH {
+            for caller in std::mem::take(&mut callees) {
+                for Arrow { edge, .. } in self.outgoing(caller).filter(|arrow| depth > 0 || is_edited(arrow)) {
+                    match edge.label.kind() {
+                        EdgeKind::Sets | EdgeKind::Clears | EdgeKind::Feeds if depth == 0 => roots.push(edge.to),
+                        EdgeKind::Sets => deeper.push(edge.to),
+                        EdgeKind::Clears => cleared.push(edge.to),
+                        EdgeKind::Calls if seen.insert(edge.to) => match edge.to.kind() {
+                            Kind::Member => callees.push(edge.to),
+                            Kind::Slot | Kind::Named if depth < DISPATCH_DEPTH => {
+                                callees.extend(self.outgoing(edge.to).map(|arrow| arrow.edge.to))
+                            }
+                            _ => {}
+                        },
+                        _ => {}
+                    }
                 }
-                _ => {}
             }
         }
         // Callees that both set and empty a thread-local variable use it as a stack.

@@ -338,6 +338,8 @@ impl<'a> Wiring<'a> {
             }
             EdgeKind::Inherits => true,
             EdgeKind::Prepares => !is_native,
+            // Other tools start a test's record after its fixture, or at best after its instance is made.
+            EdgeKind::Uses if edge.to.kind() == Kind::Fixture => !is_native,
             EdgeKind::Uses | EdgeKind::Calls => {
                 !is_native && edge.from.kind() == Kind::Init && edge.to.kind() == Kind::Member
             }

@@ -19,6 +19,8 @@ pub struct Binder<'p> {
     in_finally: bool,
     pub(super) is_dynamic: bool,
     pub(super) closure_depth: u32,
+    /// What the parameters of the next lambda are parts of.
+    pub(super) element_root: Option<Root>,
 }
 
 /// A declaration's uses.
@@ -33,6 +35,7 @@ impl<'p> Binder<'p> {
         Self {
             is_dynamic: resolver.program.outline(file).language == Some(Language::Groovy),
             closure_depth: 0,
+            element_root: None,
             resolver,
             site: Site { file, class: None, member: None },
             locals,

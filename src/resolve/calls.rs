@@ -188,6 +188,8 @@ impl Binder<'_> {
             let mut targets =
                 inferences.iter().map(|inference| self.expected(inference, position)).collect::<SmallVec<[Ty; 1]>>();
             targets.iter().for_each(|target| self.note(Target::Mention(target.clone())));
+            // A library hands its receiver's elements to the function.
+            self.element_root = call.receiver.root.filter(|_| !program.is_own(chosen[0].class));
             match &mut inferences[..] {
                 [only] => self.function(arg, &targets.remove(0), &only.vars, &mut only.inferred),
                 _ => self.function_among(arg, &targets),
@@ -235,6 +237,14 @@ impl Binder<'_> {
     pub(super) fn effects(&mut self, member: MemberId, call: &Invocation<'_>, args: &[Value]) -> Option<Root> {
         let (program, decl) = (self.resolver.program, self.resolver.program.member(member));
         if !program.is_own(member.class) || decl.flags.has(Flags::ABSTRACT) {
+            if decl.ty.name == "void"
+                && !program.is_own(member.class)
+                && !MUTATORS.changes_receiver(call.name)
+                && MUTATORS.is_called_for_effect(call.name)
+                && self.is_mutable(&call.receiver.ty)
+            {
+                self.write(call.operands, call.receiver.root, WriteStyle::Overwrites, None);
+            }
             return self.effects_by_name(call, args);
         }
         if decl.flags.has(Flags::MUTATES_SELF) {
@@ -250,7 +260,7 @@ impl Binder<'_> {
                 self.write(call.operands, arg.root, WriteStyle::Overwrites, None);
             }
         }
-        if decl.flags.has(Flags::STORES_ARGUMENT) {
+        if decl.flags.has(Flags::SETS_STATIC) {
             self.note_from(call.operands, Target::Store(member));
         }
         if decl.value.is_empty() {
@@ -268,6 +278,14 @@ impl Binder<'_> {
     }
 
     pub(super) fn effects_by_name(&mut self, call: &Invocation<'_>, args: &[Value]) -> Option<Root> {
+        // A field that reflection or a generated setter names can be written through it.
+        if let Some(field) = self.field_named_in(call, args) {
+            let root = Some(Root::Field(field));
+            if MUTATORS.changes_receiver(call.name) {
+                self.write(call.operands, root, WriteStyle::Overwrites, None);
+            }
+            return root;
+        }
         let root = call.receiver.root.filter(|_| self.is_mutable(&call.receiver.ty));
         if root.is_some() && MUTATORS.changes_receiver(call.name) {
             let is_thread_local = call
@@ -286,6 +304,24 @@ impl Binder<'_> {
             self.write(call.operands, args.get(position).and_then(|arg| arg.root), WriteStyle::Overwrites, None);
         }
         root.filter(|_| MUTATORS.exposes_receiver(call.name))
+    }
+
+    /// The static field in `Type.class.getField("name")`, `setField(Type.class, "name", ..)` or `Type.setName(..)`.
+    fn field_named_in(&mut self, call: &Invocation<'_>, args: &[Value]) -> Option<MemberId> {
+        let program = self.resolver.program;
+        let literal = std::iter::once(&call.receiver).chain(args).find(|value| value.is_class_literal);
+        let (class, name) = match literal {
+            Some(literal) => {
+                (program.class_argument(&literal.ty)?.class()?, args.iter().find_map(|arg| arg.text.clone())?)
+            }
+            None => (
+                call.receiver.ty.class().filter(|class| program.is_own(*class))?,
+                property_name(&call.name.strip_prefix("set").map(|rest| format!("get{rest}"))?)?.into(),
+            ),
+        };
+        self.resolver
+            .field(class, &name)
+            .filter(|field| program.member(*field).is_static() && self.outlives_tests(*field))
     }
 
     /// A call that matches no known signature: into a library, to a generated member, or on an unknown receiver.

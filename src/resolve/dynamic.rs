@@ -239,7 +239,14 @@ impl Binder<'_> {
     fn dynamic_call(&mut self, call: &Call) -> Value {
         let operands = self.uses.len();
         let explicit = call.object.as_ref().map(|object| self.dynamic_receiver(object));
-        let args: Vec<Value> = call.args.iter().map(|arg| self.value(arg)).collect();
+        let bind = |arg: &Expr| {
+            self.element_root = explicit
+                .as_ref()
+                .and_then(|receiver| receiver.value.root)
+                .filter(|_| matches!(arg, Expr::Lambda { .. }));
+            self.value(arg)
+        };
+        let args: Vec<Value> = call.args.iter().map(bind).collect();
         let result = match explicit {
             Some(receiver) => self.send(&receiver, &call.name, &call.args, &args, operands),
             None => self.unqualified_send(call, &args, operands),

@@ -1,10 +1,11 @@
 //! Binds names in expressions, and finds the writes to state that outlives a test.
 
+use super::annotations::Applied;
 use super::binder::Binder;
-use super::names::join;
+use super::names::{Resolver, join};
 use super::ty::{ClassId, MemberId, Ty};
 use super::uses::{LibraryCall, Owner, Root, Target, Value, Write, WriteStyle};
-use crate::syntax::{Expr, Flags, MemberKind, Name, Primitive, last_segment, looks_like_class, may_memoize};
+use crate::syntax::{Expr, Flags, MemberKind, Name, Primitive, TypeKind, last_segment, looks_like_class, may_memoize};
 
 /// Annotations under which one instance serves several tests.
 const SHARED_BY_TESTS: [&str; 9] = [
@@ -167,24 +168,39 @@ impl Binder<'_> {
 
     pub(super) fn outlives_tests(&mut self, field: MemberId) -> bool {
         let (program, decl) = (self.resolver.program, self.resolver.program.member(field));
-        let shares_instance = |annotation: &crate::syntax::Annotation| {
-            SHARED_BY_TESTS.contains(&annotation.simple_name())
-                || annotation.values.iter().any(|value| value.text.ends_with("PER_CLASS"))
-        };
-        // TestNG runs all of a class's tests on one instance.
-        let uses_testng = || {
-            program
-                .outline(field.class.file)
-                .imports
-                .iter()
-                .any(|import| import.path.starts_with("org.testng.annotations"))
-        };
+        let is_shared = || decl.annotations.iter().any(|annotation| annotation.simple_name() == "Shared");
         program.is_own(field.class)
             && !decl.flags.has(Flags::CONSTANT)
-            && (decl.is_static()
-                || decl.annotations.iter().any(|annotation| annotation.simple_name() == "Shared")
-                || program.decl(field.class).annotations.iter().any(shares_instance)
-                || (program.outer(field.class).is_none() && uses_testng()))
+            && (decl.is_static() || is_shared() || self.serves_several_tests(field.class))
+    }
+
+    /// Whether one instance of the class may be used by several tests.
+    fn serves_several_tests(&mut self, class: ClassId) -> bool {
+        let (program, ancestry) = (self.resolver.program, self.resolver.ancestry(class));
+        *program.info(class).is_shared.get_or_init(|| {
+            let shares = |Applied { annotation, .. }: &Applied<'_>| {
+                SHARED_BY_TESTS.contains(&annotation.simple_name())
+                    || annotation.values.iter().any(|value| value.text.ends_with("PER_CLASS"))
+            };
+            // TestNG runs all of a class's tests on one instance.
+            let uses_testng = program
+                .outline(class.file)
+                .imports
+                .iter()
+                .any(|import| import.path.starts_with("org.testng.annotations"));
+            program.decl(class).kind == TypeKind::Enum
+                || (uses_testng && program.outer(class).is_none())
+                || ancestry.ids().any(|ancestor| Resolver::new(program).class_annotations(ancestor).iter().any(shares))
+        })
+    }
+
+    /// A shared collection that is put into a field can be changed through that field, where no root shows.
+    fn note_escape(&mut self, operands: usize, value: &Value) {
+        let is_container =
+            value.ty.class().is_some_and(|class| !self.resolver.program.is_own(class)) && !value.ty.args().is_empty();
+        if is_container && self.is_mutable(&value.ty) && matches!(value.root, Some(Root::Field(_))) {
+            self.write(operands, value.root, WriteStyle::Overwrites, None);
+        }
     }
 
     pub(super) fn assign(&mut self, target: &Expr, value: &Expr, reads: bool) -> Value {
@@ -201,6 +217,7 @@ impl Binder<'_> {
             self.note(Target::Local { index, may_change: true });
             self.local_values[index as usize].root = given.root.or(assigned.root);
         } else {
+            self.note_escape(operands, &given);
             self.write(operands, assigned.root, WriteStyle::memoizing_if(!reads && self.is_guarded()), None);
         }
         Value { text: None, ..assigned }
@@ -237,7 +254,9 @@ impl Binder<'_> {
         let field = self.resolver.field(self.class(), name);
         field.into_iter().for_each(|field| self.note(Target::Initialized(field)));
         let expected = field.map_or(&Ty::Unknown, |field| &self.resolver.signature(field).result);
-        self.value_for(value, expected);
+        let operands = self.uses.len();
+        let given = self.value_for(value, expected);
+        self.note_escape(operands, &given);
     }
 
     /// Notes that a member was not found in `class`, whose source does not show everything.

@@ -3,7 +3,7 @@
 use super::binder::Binder;
 use super::calls::with_unknowns;
 use super::ty::{Substitution, Ty};
-use super::uses::Target;
+use super::uses::{Target, Value};
 use crate::syntax::Expr;
 
 impl Binder<'_> {
@@ -51,6 +51,7 @@ impl Binder<'_> {
 
     /// Gives the function's result. Parameters that `params` does not cover have the type `otherwise`.
     fn function_body(&mut self, expr: &Expr, params: Option<&[Ty]>, otherwise: &Ty) -> Ty {
+        let root = self.element_root.take();
         match expr {
             Expr::MethodReference { object, name } => self.method_reference(object, name, params),
             Expr::Lambda { params: locals, body } => {
@@ -58,7 +59,7 @@ impl Binder<'_> {
                     let declared = self.mention(&self.locals[local as usize].ty);
                     let inferred = params.and_then(|params| params.get(position)).unwrap_or(otherwise);
                     self.local_values[local as usize] =
-                        if declared.is_known() { declared } else { inferred.clone() }.into();
+                        Value { root, ..if declared.is_known() { declared } else { inferred.clone() }.into() };
                     self.note(Target::Local { index: local, may_change: true });
                 }
                 let outer = self.results.replace(Ty::Null);

@@ -10,7 +10,7 @@ use super::ty::{ClassId, Foreign, MemberId, Ty, TypeArgs, primitive_named};
 use crate::syntax::{Flags, Language, Name, TypeParam, TypeRef, hash_text, last_segment, looks_like_class, mix};
 
 /// Where a name is written.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Site {
     pub file: u32,
     pub class: Option<ClassId>,
@@ -33,7 +33,7 @@ pub struct Resolver<'p> {
     /// Hashes of the simple names of the classes that were looked for, found or not, or looked into.
     pub looked_up: FxHashSet<u64>,
     pub(super) looked_into: FxHashSet<ClassId>,
-    simple_names: FxHashMap<(u32, Option<ClassId>, Name), Option<Ty>>,
+    simple_names: FxHashMap<(Site, Name), Option<Ty>>,
 }
 
 impl<'p> Resolver<'p> {
@@ -118,7 +118,9 @@ impl<'p> Resolver<'p> {
 
     /// The class that a simple name stands for, if the sources or a single import tell.
     pub fn simple_name(&mut self, site: Site, name: &str) -> Option<Ty> {
-        let key = (site.file, site.class, Name::new(name));
+        // Only the name of a class of this file can be a local one, which differs from member to member.
+        let member = site.member.filter(|_| self.program.file(site.file).inner.contains_key(name));
+        let key = (Site { member, ..site }, Name::new(name));
         if let Some(known) = self.simple_names.get(&key) {
             return known.clone();
         }

@@ -51,6 +51,7 @@ pub(super) struct ClassInfo {
     pub ancestry: OnceLock<Ancestry>,
     pub members: OnceLock<MemberTable>,
     pub functional_method: OnceLock<Option<MemberId>>,
+    pub is_shared: OnceLock<bool>,
 }
 
 pub(super) struct MemberTable {
@@ -102,6 +103,7 @@ impl<'s> Program<'s> {
                 ancestry: OnceLock::new(),
                 members: OnceLock::new(),
                 functional_method: OnceLock::new(),
+                is_shared: OnceLock::new(),
             };
             Box::new(FileInfo { classes: outline.types.iter().map(class).collect(), inner, outline })
         })

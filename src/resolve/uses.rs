@@ -73,7 +73,7 @@ pub enum Target {
     Write(Write),
     /// A field that is given its first value, which is not a read.
     Initialized(MemberId),
-    /// A call whose arguments the callee keeps in a static field.
+    /// A call of a method that may overwrite static state.
     Store(MemberId),
 }
 

@@ -162,14 +162,17 @@ impl<'p> Comparison<'p> {
             }
         }
         let mut effects = Vec::new();
-        for (((graph, recorded), surprise), scope) in
-            by_graph.into_iter().zip(by_records).zip(by_surprise).zip(scoped.scopes)
-        {
+        let accounts = by_graph.into_iter().zip(by_records).zip(by_surprise);
+        for ((((graph, recorded), surprise), scope), change) in accounts.zip(scoped.scopes).zip(&self.changes) {
             let directly = ((graph.directly | surprise.directly) & &undecided) | (recorded.directly - &spared);
             let through_state =
                 ((graph.through_state | surprise.through_state) & &undecided) | (recorded.through_state - &spared);
-            // Code that no test runs writes nothing.
-            let through_state = if directly.is_empty() { RoaringBitmap::new() } else { through_state - &directly };
+            // Code that no test runs writes nothing, though removed code may have.
+            let through_state = if directly.is_empty() && change.new.is_some() {
+                RoaringBitmap::new()
+            } else {
+                through_state - &directly
+            };
             effects.push(Effect {
                 precise: recorded.ran & &directly,
                 directly,

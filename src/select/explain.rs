@@ -33,7 +33,7 @@ fn meaning(kind: Kind) -> Option<&'static str> {
         Kind::Live => "an instance",
         Kind::Methods | Kind::Fields | Kind::Constructors | Kind::Properties | Kind::Header => "reflection",
         Kind::Exposed => "a library or unparsed code",
-        Kind::Serialized => "serialization",
+        Kind::Serialized | Kind::SerialVersion => "serialization",
         Kind::Mocked => "a mock",
         Kind::Generated => "a generated member",
         Kind::Fixture => "the test's fixture",

@@ -4,7 +4,7 @@ use roaring::RoaringBitmap;
 
 use super::Comparison;
 use crate::change::{Change, ChangeKind};
-use crate::graph::{Arrow, Graph, Key, Kind};
+use crate::graph::{Ability, Arrow, Graph, Key, Kind};
 use crate::layout::{ModuleId, Role, build_impact};
 use crate::repo::Entry;
 
@@ -69,7 +69,7 @@ impl Comparison<'_> {
                 why: "testreach.toml says that it affects every test".into(),
             }),
             Role::BuildLogic => self.build_widening(change),
-            _ if is_conventional => widened("libraries read it without any code naming it"),
+            _ if is_conventional => self.conventional_widening(graph, &change.path, downstream()),
             Role::Resource | Role::Other if tied.is_none() && !self.is_explained(graph, &change.path) => {
                 widened("no code names it, so anything may read it")
             }
@@ -100,6 +100,16 @@ impl Comparison<'_> {
         let old = old.filter(|_| change.blobs[0] != change.blobs[1]);
         let impact = build_impact(&change.path, old.as_deref(), new.as_deref(), self.base.layout(), self.head.layout());
         (!impact.modules.is_empty()).then(|| Widening { tests: self.downstream(impact.modules), why: impact.reason })
+    }
+
+    /// Where plain code reads the file by its name, a test that calls no library does not read it by convention.
+    fn conventional_widening(&self, graph: &Graph<'_>, path: &str, mut tests: RoaringBitmap) -> Option<Widening> {
+        let is_for_runtime =
+            ["META-INF/", "junit", "testng", "Spock", "logging.properties"].iter().any(|part| path.contains(part));
+        if !is_for_runtime && self.is_explained(graph, path) {
+            tests &= &graph.reaching(&self.roster, &[Ability::UsesLibrary.into()])[0];
+        }
+        Some(Widening { tests, why: "libraries read it without any code naming it".into() })
     }
 
     /// Whether some test reads the file by a name that is its own or its folder's.

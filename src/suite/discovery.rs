@@ -1,7 +1,9 @@
 //! Which classes and methods are tests under JUnit 3 to 6 and TestNG.
 
+use smol_str::format_smolstr;
+
 use super::fixtures::{self, Fixture};
-use crate::resolve::{Applied, ClassId, Effect, MemberId, Resolver, Ty};
+use crate::resolve::{Applied, ClassId, Effect, MemberId, Program, Resolver, Ty};
 use crate::syntax::{Flags, Language, MemberKind, Name, TypeKind};
 
 /// Besides these, any library's annotation whose name ends in `Test` marks a test.
@@ -24,8 +26,9 @@ pub struct Test {
     pub method: Option<MemberId>,
     /// Data providers and conditions that its annotations name.
     pub providers: Vec<Fixture>,
-    /// Tests of the same class that must run before it.
+    /// The tests, as `Class#method`, and the groups that must run before it.
     pub needs: Vec<Name>,
+    pub groups: Vec<Name>,
 }
 
 pub(super) fn is_from_framework(resolver: &Resolver<'_>, applied: &Applied<'_>) -> bool {
@@ -101,7 +104,8 @@ fn has_annotation(resolver: &mut Resolver<'_>, class: ClassId, name: &str) -> bo
 /// `None` for a class without tests of its own or in nested classes.
 pub fn test_class(resolver: &mut Resolver<'_>, class: ClassId) -> Option<TestClass> {
     let (program, decl) = (resolver.program, resolver.program.decl(class));
-    let whole = |method| Test { name: Name::default(), method, providers: Vec::new(), needs: Vec::new() };
+    let whole =
+        |method| Test { name: Name::default(), method, providers: Vec::new(), needs: Vec::new(), groups: Vec::new() };
     if decl.kind == TypeKind::Opaque {
         let class = TestClass { tests: vec![whole(None)], fixtures: Vec::new(), is_found: true, nested: Vec::new() };
         return (!decl.annotations.is_empty()).then_some(class);
@@ -187,33 +191,34 @@ fn methods(resolver: &mut Resolver<'_>, class: ClassId, ancestors: &[ClassId]) -
             let Some(runs) = runs.filter(|runs| *runs == method || !is_jupiter(resolver)) else { continue };
             if ancestor == class || !tests.iter().any(|test| test.method == Some(runs)) {
                 let (providers, needs) =
-                    (fixtures::of_test(resolver, class, method), prerequisites(resolver, ancestors, method));
-                tests.push(Test { name: decl.name.clone(), method: Some(runs), providers, needs });
+                    (fixtures::of_test(resolver, class, method), prerequisites(program, class, method));
+                let groups = settings(program, method, "groups").cloned().collect();
+                tests.push(Test { name: decl.name.clone(), method: Some(runs), providers, needs, groups });
             }
         }
     }
     if ancestors.iter().any(|ancestor| has_annotation(resolver, *ancestor, "Stepwise")) {
-        let steps: Vec<Name> = tests.iter().map(|test| test.name.clone()).collect();
+        let steps: Vec<Name> =
+            tests.iter().map(|test| format_smolstr!("{}#{}", program.decl(class).binary, test.name)).collect();
         tests.iter_mut().for_each(|test| test.needs.clone_from(&steps));
     }
     tests
 }
 
 /// TestNG's `dependsOnMethods` and `dependsOnGroups`.
-fn prerequisites(resolver: &Resolver<'_>, ancestors: &[ClassId], method: MemberId) -> Vec<Name> {
-    let program = resolver.program;
-    let values = |method: MemberId, key: &'static str| {
-        program.member(method).annotations.iter().flat_map(move |annotation| annotation.values_of(key))
+fn prerequisites(program: &Program<'_>, class: ClassId, method: MemberId) -> Vec<Name> {
+    let test = |name: &Name| {
+        let (owner, method) = name.rsplit_once('.').unwrap_or((&program.decl(class).binary, name));
+        format_smolstr!("{owner}#{method}")
     };
-    let mut needs: Vec<Name> =
-        values(method, "dependsOnMethods").map(|value| crate::syntax::last_segment(&value.text).into()).collect();
-    for group in values(method, "dependsOnGroups") {
-        let members = ancestors.iter().flat_map(|ancestor| program.members(*ancestor));
-        needs.extend(
-            members
-                .filter(|(id, _)| values(*id, "groups").any(|own| own.text == group.text))
-                .map(|(_, decl)| decl.name.clone()),
-        );
-    }
-    needs
+    settings(program, method, "dependsOnMethods")
+        .map(test)
+        .chain(settings(program, method, "dependsOnGroups").cloned())
+        .collect()
+}
+
+/// The values under `key` in the annotations of a method and of its class.
+fn settings<'p>(program: &'p Program<'_>, method: MemberId, key: &'p str) -> impl Iterator<Item = &'p Name> {
+    let annotations = program.member(method).annotations.iter().chain(&program.decl(method.class).annotations);
+    annotations.flat_map(move |annotation| annotation.values_of(key)).map(|value| &value.text)
 }

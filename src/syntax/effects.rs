@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use super::Name;
 use super::code::{Body, Expr, Local};
-use super::outline::{Flags, MemberDecl, MemberKind, TypeDecl, looks_like_class};
+use super::outline::{Flags, MemberDecl, MemberKind, TypeDecl, TypeRef, looks_like_class};
 
 /// What library methods are taken to do to their receivers and arguments; see `data/mutators.txt`.
 pub struct Mutators {
@@ -12,6 +12,7 @@ pub struct Mutators {
     memoizing: Vec<&'static str>,
     argument: Vec<&'static str>,
     exposing: Vec<&'static str>,
+    harmless: Vec<&'static str>,
     immutable: Vec<&'static str>,
 }
 
@@ -25,6 +26,7 @@ pub static MUTATORS: LazyLock<Mutators> = LazyLock::new(|| {
         memoizing: list("memoizing:"),
         argument: list("argument:"),
         exposing: list("exposing:"),
+        harmless: list("harmless:"),
         immutable: list("immutable:"),
     }
 });
@@ -33,6 +35,11 @@ impl Mutators {
     pub fn changes_receiver(&self, method: &str) -> bool {
         let starts = |word: &&str| method.strip_prefix(word).is_some_and(|rest| !rest.starts_with(char::is_lowercase));
         self.receiver.iter().any(starts)
+    }
+
+    /// Whether a method that gives no result, or whose result is dropped, is taken to change its receiver.
+    pub fn is_called_for_effect(&self, method: &str) -> bool {
+        !self.harmless.contains(&method)
     }
 
     pub fn memoizes(&self, method: &str) -> bool {
@@ -73,13 +80,13 @@ pub(super) fn summarize(decl: &mut TypeDecl, bodies: &[Body], outer_statics: &[M
             body.code.iter().for_each(|expr| scan.visit(expr));
             let Found { mut flags, value, overwrites, restores, .. } = scan.found;
             if restores {
-                flags = flags.without(Flags::STORES_ARGUMENT);
+                flags = flags.without(Flags::SETS_STATIC);
             }
             if flags.has(Flags::MUTATES_SELF) && !overwrites {
                 flags |= Flags::MEMOIZES;
             }
             let member = &mut decl.members[index];
-            let flags = member.flags.without(Flags::MEMOIZES | Flags::STORES_ARGUMENT) | flags;
+            let flags = member.flags.without(Flags::MEMOIZES | Flags::SETS_STATIC) | flags;
             grew |= member.flags != flags || member.value != value;
             (member.flags, member.value) = (flags, value);
         }
@@ -92,6 +99,11 @@ pub(super) fn summarize(decl: &mut TypeDecl, bodies: &[Body], outer_statics: &[M
 /// Whether a write under a condition looks like filling a cache, which no caller's argument can spoil.
 pub fn may_memoize(member: &MemberDecl) -> bool {
     member.params.is_empty() || !matches!(member.ty.name.as_str(), "void" | "boolean")
+}
+
+/// A caller that passes one of these chooses what a cache stores.
+fn is_function(param: &TypeRef) -> bool {
+    ["Supplier", "Function", "Callable", "Closure"].iter().any(|end| param.name.ends_with(end))
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -131,6 +143,7 @@ impl<'a> Scan<'a> {
         self.found.restores |= self.found.writes_static && matches!(expr, Expr::Finally(_));
         self.found.writes_static |= before;
         match expr {
+            Expr::Statement { parts, .. } => self.dropped_result(parts),
             Expr::Declare { local, value: Some(value) } => self.alias(*local, value),
             Expr::Assign { target, value, reads } => match **target {
                 Expr::Local { index, .. } => self.alias(index, value),
@@ -147,8 +160,9 @@ impl<'a> Scan<'a> {
                         if callee.flags.has(Flags::MUTATES_SELF) {
                             self.write(Some(Holder::Instance(&callee.name)), callee.flags.has(Flags::MEMOIZES));
                         }
-                        if callee.flags.has(Flags::STORES_ARGUMENT) {
-                            self.write(Some(Holder::Static(&callee.name)), false);
+                        if callee.flags.has(Flags::SETS_STATIC) && !self.is_guarded() {
+                            self.found.flags |= Flags::SETS_STATIC;
+                            self.found.writes_static = true;
                         }
                         for (position, arg) in call.args.iter().enumerate() {
                             if callee.flags.has(Flags::mutates_argument(position)) {
@@ -167,6 +181,20 @@ impl<'a> Scan<'a> {
                     }
                 }
             },
+            _ => {}
+        }
+    }
+
+    /// A call for its effect alone, into another type, whose own summary is not known here.
+    fn dropped_result(&mut self, parts: &'a [Expr]) {
+        let [Expr::Call(call)] = parts else { return };
+        let Some(object) = call.object.as_ref().filter(|_| MUTATORS.is_called_for_effect(&call.name)) else { return };
+        match (self.holder(object, true), object) {
+            (Some(Holder::Argument(_)), _) => {}
+            (Some(holder), _) => self.write(Some(holder), self.is_guarded()),
+            (None, Expr::Name(name)) if looks_like_class(name) && self.member.ty.name == "void" => {
+                self.found.flags |= Flags::SETS_STATIC
+            }
             _ => {}
         }
     }
@@ -193,8 +221,8 @@ impl<'a> Scan<'a> {
                 self.found.flags |= Flags::MUTATES_SELF;
                 self.found.overwrites |= !memoizes;
             }
-            Some(Holder::Static(_)) if !memoizes && !self.member.params.is_empty() => {
-                self.found.flags |= Flags::STORES_ARGUMENT;
+            Some(Holder::Static(_)) if !memoizes || self.member.params.iter().any(is_function) => {
+                self.found.flags |= Flags::SETS_STATIC;
             }
             Some(Holder::Argument(position)) => self.found.flags |= Flags::mutates_argument(position),
             _ => {}

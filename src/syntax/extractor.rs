@@ -18,6 +18,8 @@ pub(super) struct Extractor {
     /// One for each node of the tree.
     pub marks: Vec<Mark>,
     pub member: OpenMember,
+    /// The variables that the classes inside members have captured so far.
+    pub captured: Vec<u32>,
 }
 
 /// A type whose three views are still kept together.
@@ -59,6 +61,7 @@ pub(super) fn extract(language: Language, tree: &Tree<'_>, file_stem: &str) -> F
         scope: Vec::new(),
         marks: vec![Mark::None; tree.node_count()],
         member: OpenMember::default(),
+        captured: Vec::new(),
     };
     let mut facts = Facts { has_errors: tree.has_error, ..Facts::default() };
     let mut loose = Vec::new();
@@ -139,6 +142,8 @@ impl Extractor {
         // A captured variable keeps its name, since the member that declares it is compared apart.
         if let Some(number) = number {
             self.marks[node.index] = Mark::Local { number, ty: binding.type_hash };
+        } else {
+            self.captured.push(binding.local);
         }
         Expr::Local { index: binding.local, unsure }
     }

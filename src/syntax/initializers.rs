@@ -4,7 +4,7 @@ use super::code::{Body, Expr, New, Operator};
 use super::extractor::{Extractor, OpenMember};
 use super::fingerprint::{Mark, Print};
 use super::members::{blank, declaration_kind};
-use super::outline::{Flags, MemberDecl, MemberKind, TypeRef};
+use super::outline::{Flags, MemberDecl, MemberKind, TypeRef, looks_like_class};
 use super::shape::{Declaration, DeclarationKind, StatementKind};
 use super::tree::Node;
 use super::vocabulary::{Role, Slot};
@@ -29,7 +29,9 @@ fn is_inert(value: Node<'_>) -> bool {
     let all_inert = || value.children().all(is_inert);
     match value.role() {
         Role::String => value.descendants().all(|part| !matches!(part.role(), Role::Identifier | Role::Call)),
-        Role::Character | Role::Integer | Role::Decimal | Role::Boolean | Role::Null | Role::Identifier => true,
+        Role::Character | Role::Integer | Role::Decimal | Role::Boolean | Role::Null => true,
+        // Any other field may be null or assigned later.
+        Role::Identifier => value.slot() == Slot::Key || is_constant_name(value),
         Role::ClassLiteral | Role::Lambda | Role::Closure | Role::TypeName => true,
         Role::Binary if super::expressions::operator(value.operator()) == Operator::Division => {
             let divisor = value.get(Slot::Right).filter(|divisor| divisor.role() == Role::Integer);
@@ -37,12 +39,19 @@ fn is_inert(value: Node<'_>) -> bool {
         }
         Role::Binary | Role::Unary | Role::Transparent | Role::Conditional | Role::Elements => all_inert(),
         Role::List | Role::Map | Role::Entry => all_inert(),
-        // Lower-case receivers are objects, which may be null.
-        Role::FieldAccess => value.bytes().first().is_some_and(u8::is_ascii_uppercase) && all_inert(),
+        Role::FieldAccess => {
+            let owner = value.get(Slot::Object).and_then(|object| object.descendants().last());
+            owner.is_some_and(|owner| looks_like_class(&owner.text()))
+                && value.get(Slot::Field).is_some_and(is_constant_name)
+        }
         Role::Cast => CONSTANT_TYPES.contains(&signatures::declared_type(value).name.as_str()) && all_inert(),
         Role::NewArray => value.get(Slot::Value).is_some_and(is_inert),
         _ => false,
     }
+}
+
+fn is_constant_name(name: Node<'_>) -> bool {
+    !name.bytes().iter().any(u8::is_ascii_lowercase)
 }
 
 /// Whether the compiler might fold the value, if the names in it are constants.
@@ -103,7 +112,13 @@ impl Extractor {
                     self.open_member(owner, field.name.clone());
                     body.code = vec![self.initial_value(value, &field.ty)];
                     let print = mix(Print::of(value, &self.marks).named, self.member.body_hash);
-                    // Initializers that run before it see the field's default value.
+                    // Initializers that run before it see the field's default value, as it sees theirs.
+                    let earlier = &self.types[owner as usize].decl.members;
+                    let is_earlier = |name: &Node<'_>| {
+                        name.role() == Role::Identifier
+                            && earlier.iter().any(|field| field.name.as_bytes() == name.bytes())
+                    };
+                    let print = mix(print, value.descendants().filter(is_earlier).count() as u64);
                     header = mix(mix(header, print), if is_constant { 0 } else { statics.code.len() as u64 });
                 }
                 if is_constant {

@@ -207,8 +207,8 @@ impl Flags {
     pub const MUTATES_SELF: Self = Self(1 << 10);
     /// A method with labelled blocks, as Spock's features have.
     pub const HAS_BLOCKS: Self = Self(1 << 11);
-    /// Keeps an argument in a static field.
-    pub const STORES_ARGUMENT: Self = Self(1 << 12);
+    /// May overwrite static state, so that its callers decide what is stored, or whether.
+    pub const SETS_STATIC: Self = Self(1 << 12);
     /// Its only writes fill a cache, so callers cannot change what is stored.
     pub const MEMOIZES: Self = Self(1 << 13);
 

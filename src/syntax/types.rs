@@ -7,7 +7,7 @@ use super::outline::{Flags, TypeDecl, TypeKind, TypeRef};
 use super::shape::DeclarationKind;
 use super::tree::Node;
 use super::vocabulary::{Role, Slot};
-use super::{Name, members, signatures};
+use super::{Name, hash_text, members, mix, signatures};
 
 impl Extractor {
     pub fn type_declaration(&mut self, node: Node<'_>, outer: Option<u32>, is_local: bool) -> u32 {
@@ -87,8 +87,15 @@ impl Extractor {
         let index = self.types.len() as u32;
         self.types.push(parts);
         let enclosing = std::mem::take(&mut self.member);
+        let earlier = self.captured.len();
         self.members(index, node, members);
         self.member = enclosing;
+        // The class is compared by the names that it captures, so the member must be by what those stand for.
+        for local in &self.captured[earlier..] {
+            let number = local.wrapping_sub(self.member.first_local);
+            self.member.body_hash =
+                mix(self.member.body_hash, hash_text(&self.locals[*local as usize].name) ^ u64::from(number));
+        }
         index
     }
 

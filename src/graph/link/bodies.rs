@@ -2,7 +2,7 @@
 
 use super::{Linker, text};
 use crate::graph::node::{Ability, EdgeKind, Key, Kind, Label};
-use crate::resolve::{Effect, Effects, MemberId, Target, Use};
+use crate::resolve::{Effect, Effects, MemberId, Owner, Root, Target, Use, Write};
 use crate::syntax::{Body, Declaration, Flags, MemberKind, hash_text, mix};
 
 impl Linker<'_> {
@@ -37,6 +37,9 @@ impl Linker<'_> {
                     });
                 }
                 (target, None) => self.use_edges(target, statement, None),
+            }
+            if self.opens_file_named_after_code(used, &bound.body[used.operands as usize..at as usize]) {
+                self.reach(text::any_data_key());
             }
             *binding = self.binding;
         }
@@ -85,6 +88,21 @@ impl Linker<'_> {
                 }
             }
         }
+    }
+
+    /// Whether a call reads a file whose name comes from that of a class or of an enum's constant, with no known ending.
+    fn opens_file_named_after_code(&self, used: &Use, operands: &[Use]) -> bool {
+        let gives_name = |operand: &Use| match &operand.target {
+            Target::Library(call) if ["name", "getName", "getSimpleName"].contains(&call.name.as_str()) => {
+                matches!(call.owner, Owner::Jdk(class) if ["Class", "Enum"].contains(&self.program.decl(class).name.as_str()))
+            }
+            _ => false,
+        };
+        let has_extension = |operand: &Use| matches!(&operand.target, Target::Pattern(parts) if parts.last().and_then(Option::as_ref).is_some_and(|end| end.contains('.')));
+        matches!(&used.target, Target::Library(call) if operands.iter().any(gives_name) && !operands.iter().any(has_extension) && {
+            let effects = self.call_effects(call);
+            effects.has(Effect::Reads) || effects.has(Effect::Finds)
+        })
     }
 
     /// The positions of the class literals and `getClass` calls whose result is not kept, and whether it is asked for its name.
@@ -137,6 +155,7 @@ impl Linker<'_> {
                 self.dispatch_edges(*method, *receiver, *on_this);
             }
             Target::AnyMethod { name, .. } | Target::AnyField(name) => {
+                self.label = Label::new(EdgeKind::Calls, statement);
                 self.bind(hash_text(name));
                 self.reach(Key::named(Kind::Named, name));
             }
@@ -148,7 +167,10 @@ impl Linker<'_> {
                 self.bind(program.member_key(*field));
                 self.state_reads(Effects::of(&program.decl(field.class).binary, &program.member(*field).name), None);
             }
-            Target::Initialized(field) => self.bind_member(*field),
+            // A callee that starts to change its argument changes what this statement writes.
+            Target::Write(Write { root: Root::Field(field), .. }) | Target::Initialized(field) => {
+                self.bind_member(*field)
+            }
             Target::Undeclared(class) => {
                 self.bind(program.class_key(*class));
                 self.reach(self.class_key(Kind::Generated, *class));

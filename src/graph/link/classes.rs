@@ -48,6 +48,7 @@ impl Linker<'_> {
         self.supertype_edges(class);
         self.override_edges(class);
         self.name_edges(class);
+        self.processor_edges(class);
         self.class_property_edges(class);
         self.test_edges(class);
         if effects.has(Effect::Exposes) {
@@ -97,6 +98,9 @@ impl Linker<'_> {
         }
         if self.is_serializable(class) {
             self.edge_if(live, serialized, Ability::Serializes);
+            if self.program.declared(class, "serialVersionUID").next().is_none() {
+                self.edge_if(object, own.with(Kind::SerialVersion), Ability::Serializes);
+            }
             self.edge(serialized, live);
             self.edge(serialized, init);
             self.edge(serialized, own.with(Kind::Fields));
@@ -258,6 +262,25 @@ impl Linker<'_> {
         }
         if is_certain {
             self.edge(own.with(Kind::Live), generated);
+        }
+    }
+
+    /// An annotation of the project's that is not kept until run time is there for a processor.
+    fn processor_edges(&mut self, class: ClassId) {
+        let (program, decl) = (self.program, self.program.decl(class));
+        let is_kept = |annotation: ClassId| {
+            program
+                .decl(annotation)
+                .annotations
+                .iter()
+                .flat_map(|meta| &meta.values)
+                .any(|value| value.text.ends_with("RUNTIME"))
+        };
+        for written in decl.annotations.iter().chain(decl.members.iter().flat_map(|member| &member.annotations)) {
+            let ty = self.resolver().class_named(Site::in_class(class), &written.name);
+            if ty.class().is_some_and(|annotation| program.is_own(annotation) && !is_kept(annotation)) {
+                return self.edge(Ability::UsesGenerated.into(), self.class_key(Kind::Exposed, class));
+            }
         }
     }
 

@@ -149,7 +149,7 @@ impl Linker<'_> {
 
     /// A class that a generator writes usually extends or calls the one that it is named after.
     fn generated_class_edges(&mut self, name: &str) {
-        self.gain(&[Ability::Scans, Ability::ExposesAnything]);
+        self.gain(&[Ability::Scans, Ability::UsesGenerated, Ability::ExposesAnything]);
         let mut cuts: Vec<usize> =
             name.match_indices(|c: char| c.is_uppercase() || c == '_').map(|(at, _)| at).collect();
         cuts.push(name.len());

@@ -27,8 +27,9 @@ pub struct Summary {
 pub struct TestDecl {
     pub class: Name,
     pub method: Name,
-    /// Tests of the same class that must run before it.
-    pub needs: Vec<Name>,
+    /// The nodes of the tests and groups that must run before it.
+    pub needs: Vec<Key>,
+    pub groups: Vec<Key>,
 }
 
 impl TestDecl {

@@ -107,7 +107,9 @@ impl Linker<'_> {
                 Target::MetaclassEdit(name) => writes.push(overwrite(super::dynamic::extension_key(name.as_deref()))),
                 Target::Store(callee) => writes.push(overwrite(write_node(*callee))),
                 Target::Library(call)
-                    if ["set", "clear", "getProperties"].iter().any(|verb| call.name.starts_with(verb)) =>
+                    if ["set", "clear", "add", "insert", "remove", "getProperties"]
+                        .iter()
+                        .any(|verb| call.name.starts_with(verb)) =>
                 {
                     for state in self.call_effects(call).sets() {
                         writes.push(overwrite(state_key(state, call.args.first(), false)));

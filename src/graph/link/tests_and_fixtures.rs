@@ -4,7 +4,7 @@ use super::{Linker, TestDecl};
 use crate::graph::node::{Ability, EdgeKind, Key, Kind, Label};
 use crate::resolve::{ClassId, Effects};
 use crate::suite::{self, Fixture};
-use crate::syntax::MemberKind;
+use crate::syntax::{MemberKind, Name};
 
 impl Linker<'_> {
     pub(super) fn test_edges(&mut self, class: ClassId) {
@@ -34,12 +34,17 @@ impl Linker<'_> {
                 }
             }
             test.providers.iter().for_each(|part| self.fixture_edges(class, key, *part));
-            test.needs
-                .iter()
-                .for_each(|needed| self.labelled_edge(key, Key::test(binary, needed), EdgeKind::Inherits, None));
+            let node = |name: &Name| {
+                name.split_once('#')
+                    .map_or_else(|| Key::named(Kind::Tests, name), |(class, method)| Key::test(class, method))
+            };
+            let (needs, groups): (Vec<Key>, Vec<Key>) =
+                (test.needs.iter().map(node).collect(), test.groups.iter().map(node).collect());
+            needs.iter().for_each(|needed| self.labelled_edge(key, *needed, EdgeKind::Inherits, None));
+            groups.iter().for_each(|group| self.edge(*group, key));
             // Overloads share one id.
             if found.is_found && !self.links.summary.tests[first..].iter().any(|other| other.method == test.name) {
-                self.links.summary.tests.push(TestDecl { class: binary.clone(), method: test.name, needs: test.needs });
+                self.links.summary.tests.push(TestDecl { class: binary.clone(), method: test.name, needs, groups });
             }
         }
     }

@@ -2,7 +2,7 @@
 //! has to know the other.
 
 use crate::graph::node::{Ability, Edge, EdgeKind, Key, Kind, Label};
-use crate::syntax::{Name, last_segment, qualified_names};
+use crate::syntax::{Name, last_segment, looks_like_class, qualified_names};
 
 /// Longer strings are prose or data, in which only qualified names count.
 const LONGEST_PATH: usize = 250;
@@ -34,6 +34,11 @@ pub fn class_name_key(binary: &str) -> Key {
 /// The class of that name is listed as a service's provider.
 fn provider_key(binary: &str) -> Key {
     wildcard(&binary.replace('$', "."), "()")
+}
+
+/// Stands for every file that is not a source, for a name that no string in the code spells.
+pub fn any_data_key() -> Key {
+    wildcard("", "/")
 }
 
 pub fn package_key(package: &str) -> Key {
@@ -72,6 +77,11 @@ fn last_word(name: &str) -> &str {
 pub fn literal_keys(literal: &str, add: &mut dyn FnMut(Key)) {
     if literal.contains('.') {
         qualified_names(literal.as_bytes()).iter().for_each(|name| add(text(name)));
+    }
+    if let Some((_, member)) =
+        literal.split_once('#').filter(|(class, _)| looks_like_class(last_segment(class)) && !class.contains(' '))
+    {
+        add(Key::named(Kind::Named, member.split('(').next().unwrap_or(member)));
     }
     if literal.len() > LONGEST_PATH || literal.contains(['\n', '<', '"']) || !literal.contains(char::is_alphanumeric) {
         return;
@@ -176,6 +186,10 @@ pub fn class_edges(own: Key, binary: &str, simple: &str, package: &str) -> Vec<E
         Edge::guarded(wildcard("", last_word(simple)), object, Ability::LoadsClasses),
         Edge::guarded(wildcard(package, last_word(simple)), object, Ability::LoadsClasses),
     ];
+    // A bundle's class for one locale is loaded by the bundle's name.
+    edges.extend(
+        binary.match_indices('_').map(|(end, _)| Edge::guarded(text(&binary[..end]), object, Ability::LoadsClasses)),
+    );
     let mut inner = package;
     // A top-level domain alone is too common a word to stand for all that is under it.
     while let Some((outer, _)) = inner.rsplit_once('.').filter(|(outer, _)| outer.len() > 3) {
@@ -245,6 +259,7 @@ pub fn readers(path: &str, root_len: usize, is_source: bool) -> Readers {
     general.extend(suffix.map(|suffix| reads(wildcard("", suffix))));
     if !is_source {
         specific.push(reads(sibling_key(path)));
+        general.extend((root_len > 0).then(|| reads(any_data_key())));
         // A bundle or a view is named without its locale and extension, and with dots for folders.
         let stems = name.match_indices(['.', '_']).map(|(end, _)| end).filter(|end| *end > 0);
         for stem_end in stems.map(|end| path.len() - name.len() + end) {
