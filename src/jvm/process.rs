@@ -116,7 +116,9 @@ impl Exit {
     pub fn excerpt(&self) -> String {
         let is_advice = |line: &str| line.starts_with("* Try:") || line.starts_with("[ERROR] To see the full stack");
         let is_filler = |line: &str| matches!(line.trim(), "" | "[ERROR]" | "[ERROR] -> [Help 1]");
-        let before_advice = self.last_lines.iter().map(String::as_str).take_while(|line| !is_advice(line));
+        // Maven repeats the cause after this line.
+        let start = self.last_lines.iter().rposition(|line| line == "[INFO] BUILD FAILURE").unwrap_or(0);
+        let before_advice = self.last_lines.iter().skip(start).map(String::as_str).take_while(|line| !is_advice(line));
         let lines: Vec<&str> = before_advice.filter(|line| !is_filler(line) && !line.starts_with("[INFO]")).collect();
         lines[lines.len().saturating_sub(REPORTED_LINES)..].join("\n")
     }

@@ -69,7 +69,7 @@ impl Project {
             }
             Runner::Gradle => {
                 request.program = Some(support::gradle());
-                request.build_arguments = vec!["-Dorg.gradle.daemon.idletimeout=30000".to_owned()];
+                request.build_arguments = vec!["-Dorg.gradle.daemon.idletimeout=20000".to_owned()];
             }
             Runner::Maven => {}
         }

@@ -1,5 +1,6 @@
 //! One project, with JUnit 3, 4 and 6, TestNG and Spock, must give the same answers under every runner.
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use testreach::jvm::{self, Ending, JvmError, Runner, Tests};
@@ -100,7 +101,7 @@ fn records_everything(shop: &Project, runner: Runner) {
         Actor::Test { id, passed: false, .. } => Some(id.to_string()),
         _ => None,
     });
-    assert_eq!(invalid.collect::<Vec<_>>(), ["cart.CartTest#fails", "cart.CartTest#disabled"]);
+    assert_eq!(Vec::from_iter(invalid.collect::<BTreeSet<_>>()), ["cart.CartTest#disabled", "cart.CartTest#fails"]);
 
     // Lines, including those that throw and those that are jumped into.
     assert_eq!(ran("cart", CART, "requireNonNull"), ["cart.CartTest#fails", "cart.CartTest#rejectsNull"]);

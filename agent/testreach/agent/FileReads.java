@@ -16,11 +16,11 @@ public final class FileReads {
     private static final Map<String, Integer> PROBES = new ConcurrentHashMap<>();
     private static final Set<String> CLASS_PATH = ConcurrentHashMap.newKeySet();
     private static final Path WORKING_FOLDER = Paths.get("").toAbsolutePath();
-    private static boolean classPathNoted;
 
     private FileReads() {}
 
     static void defineHooks() {
+        noteClassPath();
         Hooks.observeField("java.io.File", "path", (path, arguments) -> file("file", path),
                 "exists(", "isFile(", "isDirectory(", "canRead(", "length(");
         Hooks.observeField("java.io.File", "path", (path, arguments) -> file("folder", path), "list(", "listFiles(");
@@ -40,12 +40,8 @@ public final class FileReads {
         Hooks.observe("java.util.ResourceBundle", (self, arguments) -> bundle(arguments), "getBundle(");
     }
 
-    /** Build tools set these properties only once the JVM is up, so this waits for the first test class. */
+    /** Build tools replace these properties once the JVM is up, so this is called again at the first test class. */
     static void noteClassPath() {
-        if (classPathNoted) {
-            return;
-        }
-        classPathNoted = true;
         for (String property : CLASS_PATH_PROPERTIES) {
             for (String entry : System.getProperty(property, "").split(File.pathSeparator)) {
                 if (!entry.isEmpty()) {

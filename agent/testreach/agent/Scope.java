@@ -11,6 +11,7 @@ final class Scope {
     private static final ThreadLocal<List<Integer>> UNCLAIMED = ThreadLocal.withInitial(ArrayList::new);
     /** Once tests have overlapped, a class may be at work while one of its tests is open. */
     private static boolean parallel;
+    private static boolean isFirst = true;
 
     final Scope parent;
     /** Null unless this is a class's scope. */
@@ -117,9 +118,10 @@ final class Scope {
     private Scope open() {
         INNERMOST.set(this);
         synchronized (OPEN) {
-            if (OPEN.isEmpty() && Settings.isRecording()) {
+            if (isFirst && Settings.isRecording()) {
                 FileReads.noteClassPath();
             }
+            isFirst = false;
             if (parent != null) {
                 parent.openChildren++;
             }

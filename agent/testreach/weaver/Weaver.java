@@ -7,6 +7,8 @@ import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
 import java.net.URISyntaxException;
 import java.net.URL;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.ProtectionDomain;
@@ -145,27 +147,35 @@ public final class Weaver implements ClassFileTransformer {
     /** Reports the lines of classes that no test loaded: they are known not to have run. */
     private void listUnloadedClasses() {
         for (String entry : FileReads.classPath()) {
-            Path folder = new File(entry).toPath();
-            if (Files.isDirectory(folder) && Settings.claim(entry)) {
-                try (Stream<Path> files = Files.walk(folder)) {
-                    for (Path file : (Iterable<Path>) files::iterator) {
-                        listLines(folder.relativize(file).toString().replace(File.separatorChar, '/'), file);
+            Path place = new File(entry).toPath();
+            try {
+                if (Files.isDirectory(place) && Settings.claim(entry)) {
+                    listUnloaded(place, true);
+                } else if (Files.isRegularFile(place) && Settings.claim(entry)) {
+                    try (FileSystem jar = FileSystems.newFileSystem(place, (ClassLoader) null)) {
+                        listUnloaded(jar.getPath("/"), false);
                     }
-                } catch (IOException | RuntimeException unreadable) {
-                    // Lines that are not reported count as unknown, which is safe.
-                    continue;
                 }
+            } catch (IOException | RuntimeException unreadable) {
+                // Lines that are not reported count as unknown, which is safe.
+                continue;
             }
         }
     }
 
-    private void listLines(String name, Path file) throws IOException {
-        if (name.endsWith(".class") && !loaded.contains(name.substring(0, name.length() - ".class".length()))) {
-            ClassFile classFile = new ClassFile(Files.readAllBytes(file));
-            ClassProbes probes = new ClassProbes(null, classFile, new HashSet<>());
-            classFile.accept(probes);
-            if (probes.hasLines()) {
-                probes.report();
+    private void listUnloaded(Path folder, boolean isOwnFolder) throws IOException {
+        try (Stream<Path> files = Files.walk(folder)) {
+            for (Path file : (Iterable<Path>) files::iterator) {
+                String name = folder.relativize(file).toString().replace(File.separatorChar, '/');
+                if (name.endsWith(".class") && (isOwnFolder || Settings.hasPackageOf(name))
+                        && !loaded.contains(name.substring(0, name.length() - ".class".length()))) {
+                    ClassFile classFile = new ClassFile(Files.readAllBytes(file));
+                    ClassProbes probes = new ClassProbes(null, classFile, new HashSet<>());
+                    classFile.accept(probes);
+                    if (probes.hasLines() && (isOwnFolder || Settings.hasSource(probes.source()))) {
+                        probes.report();
+                    }
+                }
             }
         }
     }
