@@ -19,6 +19,7 @@ mod project;
 mod records;
 mod scope;
 mod selection;
+pub mod strategy;
 
 use std::path::PathBuf;
 
@@ -46,6 +47,8 @@ pub enum SelectError {
     PastEnd { path: String, line: u32, count: usize },
     #[error("no test is named {0}; `testreach select --all --format list` lists them")]
     UnknownTest(String),
+    #[error("the strategy {0} needs a map; make one with `testreach record`, or name one with --map")]
+    NeedsMap(String),
 }
 
 /// Runs `work` on threads whose stacks are deep enough for any source that is parsed. Use it around all analysis.

@@ -69,6 +69,11 @@ pub struct Selection<'c> {
     causes: Vec<Option<Cause>>,
     /// Why every test is selected, if that was decided rather than found.
     pub run_all: Option<String>,
+    /// The name of the strategy that made it, and what that is known to miss.
+    pub strategy: String,
+    pub misses: Option<String>,
+    /// How a test relates to a change, where a strategy has a rule of its own.
+    rule: Option<&'static str>,
 }
 
 impl<'c> Selection<'c> {
@@ -87,6 +92,9 @@ impl<'c> Selection<'c> {
             tests: RoaringBitmap::new(),
             causes,
             run_all: None,
+            strategy: "hybrid".into(),
+            misses: None,
+            rule: None,
         };
         let each = || effects.iter().enumerate();
         each().for_each(|(at, effect)| selection.add(&effect.precise, Cause::Ran(at)));
@@ -100,6 +108,30 @@ impl<'c> Selection<'c> {
             }
         }
         Self { effects, ..selection }
+    }
+
+    /// For a strategy: the tests that `pick` gives for each change, with the new tests and those that the user's rules
+    /// add. A test's reason is `rule` followed by the change, as in "is named after the changed statement at …".
+    pub fn picked(
+        comparison: &'c Comparison<'c>,
+        rule: &'static str,
+        pick: impl FnMut(&'c Change) -> RoaringBitmap,
+    ) -> Self {
+        let effects = comparison.changes.iter().map(pick).map(|directly| Effect { directly, ..Effect::default() });
+        Self::with_effects(comparison, rule, effects.collect(), Validity::default())
+    }
+
+    /// As [`Self::picked`], for a strategy that reads the map. There is one effect for each change.
+    pub fn with_effects(
+        comparison: &'c Comparison<'c>,
+        rule: &'static str,
+        effects: Vec<Effect>,
+        validity: Validity,
+    ) -> Self {
+        let graph = comparison.graph(comparison.changes.iter());
+        let mut selection = Self { rule: Some(rule), ..Self::new(comparison, graph, effects, validity) };
+        selection.finish();
+        selection
     }
 
     /// Selects those of `tests` that are not selected yet.
@@ -138,6 +170,11 @@ impl<'c> Selection<'c> {
         }
     }
 
+    /// What every output must say of an unsafe strategy.
+    pub fn warning(&self) -> Option<String> {
+        self.misses.as_ref().map(|misses| format!("the strategy {} is unsafe: it can miss {misses}", self.strategy))
+    }
+
     pub fn id(&self, test: u32) -> TestId {
         self.comparison.roster.id(&self.comparison.head, test)
     }
@@ -169,6 +206,7 @@ impl<'c> Selection<'c> {
             None => String::new(),
             Some(Cause::Ran(at)) => format!("ran {}", change(at).location()),
             Some(Cause::NewTest) => "new test".into(),
+            Some(Cause::Reaches(at)) if let Some(rule) = self.rule => format!("{rule} the {}", describe(at)),
             Some(Cause::Reaches(at)) => match self.record_state(test) {
                 Some(state) => format!("{state}; reaches the {}", describe(at)),
                 None if change(at).is_in_body && change(at).kind != ChangeKind::StaticInitializer => {
@@ -194,12 +232,12 @@ impl<'c> Selection<'c> {
         all.filter(|(change, effect)| change.kind != ChangeKind::SourceText || !effect.tests().is_empty())
     }
 
-    /// Changed code that no test reaches.
+    /// Changed code that no test reaches. An unsafe strategy cannot tell.
     pub fn uncovered(&self) -> impl Iterator<Item = &Change> {
         let has_code =
             |change: &Change| change.new.as_ref().is_some_and(|new| !new.declaration().statements.is_empty());
         self.changes()
-            .filter(move |(change, effect)| has_code(change) && effect.tests().is_empty())
+            .filter(move |(change, effect)| self.misses.is_none() && has_code(change) && effect.tests().is_empty())
             .map(|(change, _)| change)
     }
 }
