@@ -13,5 +13,6 @@ pub mod report;
 pub mod resolve;
 pub mod select;
 pub mod session;
+pub mod study;
 pub mod suite;
 pub mod syntax;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use super::{import, inspect, record, run, select};
+use super::{audit, compare, import, inspect, record, run, select};
 use crate::report::shell_word;
 use crate::select::{MapChoice, Question};
 
@@ -31,6 +31,10 @@ pub enum Command {
     Import(import::ImportArguments),
     /// Tell why a test is selected, or why it is safe to skip
     Explain(select::ExplainArguments),
+    /// Check another tool's selection for tests that it left out
+    Audit(audit::AuditArguments),
+    /// Measure selection strategies over commits, reversed commits or mutants
+    Compare(compare::CompareArguments),
     /// Show the modules, files and tests that were found, and how stale the map is
     Status(inspect::StatusArguments),
     /// Export the dependency graph

@@ -1,11 +1,14 @@
 //! Turns arguments into calls of the other stages.
 
 mod arguments;
+mod audit;
+mod compare;
 mod import;
 mod inspect;
 mod record;
 mod run;
 mod select;
+mod strategy;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -44,6 +47,8 @@ fn run(arguments: Arguments) -> Result<Exit> {
         Command::Record(arguments) => record::record(&project, &arguments),
         Command::Import(arguments) => import::import(&project, arguments),
         Command::Explain(arguments) => select::explain(&project, &arguments),
+        Command::Audit(arguments) => audit::audit(&project, &arguments),
+        Command::Compare(arguments) => compare::compare(&project, &arguments),
         Command::Status(arguments) => inspect::status(&project, &arguments),
         Command::Graph(arguments) => inspect::graph(&project, &arguments),
     };

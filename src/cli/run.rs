@@ -8,6 +8,7 @@ use anyhow::Result;
 use clap::Args;
 
 use super::arguments::{ChangeArguments, Format, OutputArguments};
+use super::strategy::StrategyArgument;
 use super::{Exit, print, print_notes};
 use crate::jvm::{Ending, Event, JvmError, Outcome, Runner, Status};
 use crate::report::run::{PlanReport, RunReport, Verdict, announcement, duration, idle};
@@ -20,6 +21,11 @@ use crate::session::{self, Options, Plan, RunResult, SessionError, Shard};
 pub struct RunArguments {
     #[command(flatten)]
     change: ChangeArguments,
+    #[command(flatten)]
+    strategy: StrategyArgument,
+    /// Run every test, and report what the selection would have missed and saved
+    #[arg(long, help_heading = "Running", conflicts_with_all = ["all", "fail_fast", "selection", "save_selection"])]
+    shadow: bool,
     /// Compare with the last tree on which a run passed
     #[arg(long, help_heading = "The change", conflicts_with_all = ["all", "lines", "files", "selection"])]
     since_green: bool,
@@ -27,7 +33,7 @@ pub struct RunArguments {
     #[arg(long, help_heading = "Running", conflicts_with_all = ["dry_run", "save_selection", "selection"])]
     watch: bool,
     /// Also run the tests without a valid record, and update the map
-    #[arg(long, help_heading = "Running")]
+    #[arg(long, help_heading = "Running", conflicts_with = "strategy")]
     record: bool,
     #[command(flatten)]
     build: BuildArguments,
@@ -80,12 +86,14 @@ pub fn run(project: &Project, arguments: &RunArguments) -> Result<Exit> {
     let options = Options {
         since_green: arguments.since_green || arguments.watch,
         record: arguments.record,
-        ..arguments.build.options(arguments.change.question())
+        ..arguments.build.options(arguments.strategy.get().map_use().applied_to(arguments.change.question()))
     };
     let once = |project: &Project| {
-        arguments
-            .build
-            .carry_out(project, &options, |comparison, options| Plan::for_selection(comparison.select(), options))
+        arguments.build.carry_out(project, &options, |comparison, options| {
+            let selection = comparison.select_by(arguments.strategy.get())?;
+            selection.warning().into_iter().for_each(|warning| project.note(warning));
+            if arguments.shadow { Plan::shadowing(selection, options) } else { Plan::for_selection(selection, options) }
+        })
     };
     if !arguments.watch {
         return Ok(once(project)?.0);

@@ -4,6 +4,7 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 
 use super::arguments::{ChangeArguments, Format, OutputArguments};
+use super::strategy::StrategyArgument;
 use super::{Exit, print};
 use crate::report::explanation::ExplanationReport;
 use crate::report::selection::{self, SelectionReport};
@@ -25,6 +26,8 @@ pub enum SelectFormat {
 pub struct SelectArguments {
     #[command(flatten)]
     change: ChangeArguments,
+    #[command(flatten)]
+    strategy: StrategyArgument,
     #[arg(long, value_enum, default_value_t, help_heading = "Output")]
     format: SelectFormat,
     /// Cut no list short, and give each test's reason
@@ -33,14 +36,16 @@ pub struct SelectArguments {
 }
 
 pub fn select(project: &Project, arguments: &SelectArguments) -> Result<Exit> {
-    let comparison = project.compare(&arguments.change.question())?;
-    let selection = comparison.select();
-    let report = |with_tests| SelectionReport::new(&selection, arguments.change.run_command(), with_tests);
+    let comparison = project.compare_for(arguments.strategy.get(), &arguments.change.question())?;
+    let selection = comparison.select_by(arguments.strategy.get())?;
+    let run = || arguments.strategy.added_to(arguments.change.run_command());
+    let report = |with_tests| SelectionReport::new(&selection, run(), with_tests);
     print(&match arguments.format {
         SelectFormat::Human => selection::human(&selection, &report(false), arguments.verbose),
         SelectFormat::Json => report::json(&report(arguments.verbose), arguments.verbose),
         SelectFormat::List => {
             // A list has no room to say why it is complete or empty.
+            selection.warning().into_iter().for_each(|warning| project.note(warning));
             match &selection.run_all {
                 Some(why) if !arguments.change.all => project.note(format!("all tests are selected: {why}")),
                 None if comparison.is_empty() => {

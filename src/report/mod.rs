@@ -1,10 +1,13 @@
 //! Turns results into text and JSON. Users' text stays text in every format.
 
+pub mod audit;
+pub mod comparison;
 pub mod explanation;
 pub mod graph;
 pub mod run;
 pub mod run_xml;
 pub mod selection;
+pub mod shadow;
 pub mod status;
 
 use std::borrow::Cow;

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
+use super::shadow::ShadowReport;
 use super::{SCHEMA, count, printable, section, short_commit};
 use crate::jvm::{Ending, NotRun, Reason, Status, TestResult};
 use crate::session::{MapSummary, Planned, RunResult};
@@ -34,6 +35,8 @@ pub struct RunReport {
     /// The build's last lines, if it failed.
     pub build_output: Option<String>,
     pub map: Option<MapUpdate>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shadow: Option<ShadowReport>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tests: Option<Vec<ResultReport>>,
     #[serde(skip)]
@@ -168,6 +171,7 @@ impl RunReport {
             undiscovered: undiscovered.iter().map(ToString::to_string).collect(),
             build_output: if let Ending::BuildFailed(output) = &outcome.ending { Some(output.clone()) } else { None },
             map: map.as_ref().map(Into::into),
+            shadow: planned.shadow.as_ref().map(|shadow| ShadowReport::new(shadow, outcome)),
             tests: with_tests.then(|| outcome.results.iter().map(Into::into).collect()),
             compiled: planned.changed_modules.clone(),
         }
@@ -197,7 +201,7 @@ impl RunReport {
                 usize::MAX,
             );
         }
-        text += "\n";
+        text += &self.shadow.as_ref().map_or("\n".into(), |shadow| shadow.human(limit(10)));
         text.extend(self.map.iter().map(MapUpdate::human));
         (text + &self.totals(idle) + "\n").trim_start().into()
     }

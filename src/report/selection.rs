@@ -18,6 +18,10 @@ pub struct SelectionReport {
     /// Whether the base and the head are the same, which is no all-clear for anything.
     pub nothing_to_compare: bool,
     pub map: Option<MapReport>,
+    pub strategy: String,
+    /// What an unsafe strategy can miss.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warning: Option<String>,
     pub run_all: bool,
     pub run_all_reason: Option<String>,
     pub total_tests: u64,
@@ -135,6 +139,8 @@ impl SelectionReport {
             base_origin: base_choice.origin.clone(),
             nothing_to_compare: comparison.is_empty(),
             map: MapReport::new(comparison, &selection.validity),
+            strategy: selection.strategy.clone(),
+            warning: selection.warning(),
             run_all: selection.run_all.is_some(),
             run_all_reason: selection.run_all.clone(),
             total_tests: roster.all.len(),
@@ -173,11 +179,13 @@ pub fn human(selection: &Selection<'_>, report: &SelectionReport, is_verbose: bo
         Some(commit) => format!("{} ({})", short_commit(commit), printable(&report.base_origin)),
         None => "none".into(),
     };
-    let map = report
-        .map
-        .as_ref()
-        .map_or("none; `testreach record` makes one, which narrows the selection".into(), MapReport::describe);
+    let map = match &report.map {
+        Some(map) => map.describe(),
+        None if report.strategy == "hybrid" => "none; `testreach record` makes one, which narrows the selection".into(),
+        None => format!("not used by the strategy {}", printable(&report.strategy)),
+    };
     let mut text = format!("{}\nBase: {base}\nMap:  {map}\n", headline(report));
+    text.extend(report.warning.iter().map(|warning| format!("Warning: {}\n", printable(warning))));
     let width = report.changes.iter().take(limit(6)).map(|change| change.kind.describe().len()).max().unwrap_or(0);
     let change = |change: &ChangeReport| {
         let why = change.reason.as_ref().map(|why| format!(": {why}")).unwrap_or_default();
@@ -202,6 +210,7 @@ fn headline(report: &SelectionReport) -> String {
         None if report.nothing_to_compare && report.test_count == 0 => {
             "Nothing to compare: the base and the head are the same. Name another base with --base.".into()
         }
+        None if report.test_count == 0 && report.warning.is_some() => format!("None of {total} is selected."),
         None if report.test_count == 0 => format!("Nothing affected: none of {total} can reach the change."),
         None => format!(
             "{} of {total} selected: {} line-precise, {} graph-conservative",

@@ -46,6 +46,8 @@ pub struct Planned {
     pub saved_millis: Option<u64>,
     /// Changed code that no test reaches.
     pub uncovered: Vec<String>,
+    /// Under `--shadow`, what would have run.
+    pub shadow: Option<super::Shadow>,
 }
 
 impl<'c> Plan<'c> {
@@ -84,6 +86,7 @@ impl<'c> Plan<'c> {
         };
         plan.is_everything = selection.run_all.is_some() || (options.record && tests == roster.all);
         plan.proves_tree = !options.is_narrowed() && !comparison.is_what_if && !comparison.is_empty();
+        plan.proves_tree &= selection.misses.is_none() || plan.is_everything;
         plan.fill(tests, &history, rank)
     }
 
