@@ -62,6 +62,15 @@ impl Case {
         self.header.iter().filter(|(key, _)| keys.contains(&key.as_str())).map(|(_, test)| test.clone()).collect()
     }
 
+    /// Whether the case has a drift, or expects something of a map alone.
+    pub fn is_about_maps(&self) -> bool {
+        self.stages.contains_key("drift") || !self.tests(&["spare-with-map", MARKS[0], MARKS[1]]).is_empty()
+    }
+
+    pub fn needs(&self, library: &str) -> bool {
+        self.header.iter().any(|(key, value)| key == "needs" && value == library)
+    }
+
     /// A repository with `base` committed.
     pub fn at_base(&self) -> Sandbox {
         let sandbox = Sandbox::repository("project");

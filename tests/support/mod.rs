@@ -4,4 +4,5 @@
 #![allow(dead_code)]
 
 pub mod case;
+pub mod jvm;
 pub mod sandbox;

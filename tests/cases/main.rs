@@ -1,6 +1,9 @@
 //! Holds each case in `fixtures/cases` against the selection, as one test per case and mode.
 
+#[path = "../support/mod.rs"]
 mod support;
+
+mod verify;
 
 use std::fs;
 use std::process::ExitCode;
@@ -8,7 +11,8 @@ use std::process::ExitCode;
 use libtest_mimic::{Arguments, Failed, Trial};
 
 use support::case::{Case, MARKS, clover_map_path};
-use support::sandbox::{Sandbox, by_test};
+use support::jvm;
+use support::sandbox::{Run, Sandbox, by_test};
 
 const LANGUAGES: [&str; 2] = ["java", "groovy"];
 
@@ -19,9 +23,12 @@ fn main() -> ExitCode {
     let mut trials = Vec::new();
     for name in LANGUAGES.into_iter().flat_map(Case::names) {
         trials.push(trial("graph", &name, without_map));
-        if clover_map_path(&name).exists() {
-            trials.push(trial("clover", &name, with_clover_map));
-        }
+        let has_clover_map = clover_map_path(&name).exists();
+        trials.extend(has_clover_map.then(|| trial("clover", &name, with_clover_map)));
+        // These two start JVMs, so that running them for every case takes many minutes.
+        let is_about_maps = has_clover_map || Case::read(&name).is_about_maps();
+        trials.push(trial("record", &name, with_recorded_map).with_ignored_flag(!is_about_maps));
+        trials.push(trial("verify", &name, verify::header).with_ignored_flag(true));
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
@@ -45,11 +52,18 @@ fn with_clover_map(case: &Case) -> Vec<String> {
     faults(case, &sandbox, Some(&["--map", path.to_str().unwrap()]))
 }
 
+fn with_recorded_map(case: &Case) -> Vec<String> {
+    let sandbox = case.at_base();
+    Run::of(sandbox.command(&["record", "--runner", "junit"]).env("CLASSPATH", jvm::class_path())).success();
+    faults(case, &sandbox, Some(&[]))
+}
+
 /// Applies the later stages and selects. `map` has the arguments that name the map, if there is one.
 fn faults(case: &Case, sandbox: &Sandbox, map: Option<&[&str]>) -> Vec<String> {
     case.apply("drift", sandbox);
     case.apply("change", sandbox);
     let report = sandbox.report(&[&["--base", "HEAD"], map.unwrap_or_default()].concat());
+    assert_eq!(report["map"].is_object(), map.is_some(), "whether a map was used");
     let (marks, reasons) = (by_test(&report, "mark"), by_test(&report, "reason"));
 
     let missed = case.tests(&["breaks", "selects"]).into_iter().filter(|test| !marks.contains_key(test));
