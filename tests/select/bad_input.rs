@@ -76,9 +76,9 @@ fn a_malformed_map() {
     let mut dangling = map_of(&shop);
     dangling["files"][TAX]["statements"] = json!([[5, 5, [7]]]);
     let maps = [
-        (String::new(), "EOF"),
+        (String::new(), "is empty"),
         (whole[..whole.len() / 2].to_owned(), "EOF"),
-        ("<coverage/>".into(), "test-map.json"),
+        ("<coverage/>".into(), "do not tell which test"),
         ("{}".into(), "missing field"),
         (dangling.to_string(), "test 7"),
     ];
