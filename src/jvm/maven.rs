@@ -5,6 +5,7 @@ use std::env;
 use std::path::Path;
 use std::process::Command;
 
+use super::error::At;
 use super::pass::Pass;
 use super::process::{BuildProgram, Exit, Halt, words};
 use super::request::DEFAULT_TASK;
@@ -19,6 +20,11 @@ pub(super) const PROGRAM: BuildProgram = BuildProgram {
 };
 
 pub(super) const FAILSAFE_TASK: &str = "integration-test";
+
+/// What a module says when it needs another module's jar, such as one to which a plugin adds `module-info.class`.
+const LACKS_JAR: [&str; 3] = ["module not found", "Could not resolve dependencies", "has not been packaged yet"];
+/// A file in the state folder. It exists once a build has failed in the `test` phase and passed in `package`.
+const NEEDS_JARS: &str = "maven-needs-package";
 
 /// The task behind any of the names that people use for it.
 pub(super) fn task_of(name: &str) -> &str {
@@ -36,7 +42,17 @@ pub(super) fn is_integration_test(class: &str) -> bool {
 }
 
 pub(super) fn command_line(request: &Request<'_>, pass: &Pass) -> Vec<String> {
-    words(&command(request, pass, true))
+    words(&command(request, pass, true, needs_jars(request, pass)))
+}
+
+fn uses_other_modules(request: &Request<'_>, pass: &Pass) -> bool {
+    let tested = pass.tested_modules();
+    let is_built = |dir: &str| pass.compiled.contains(dir) || tested.as_ref().is_none_or(|dirs| dirs.contains(&dir));
+    request.layout.modules.iter().any(|module| is_built(&module.dir) && !module.dependencies.is_empty())
+}
+
+fn needs_jars(request: &Request<'_>, pass: &Pass) -> bool {
+    uses_other_modules(request, pass) && request.state_dir.join(NEEDS_JARS).exists()
 }
 
 pub(super) fn run(session: &mut Session<'_>, pass: &Pass, run_dir: &Path) -> Result<Exit, Halt> {
@@ -46,15 +62,24 @@ pub(super) fn run(session: &mut Session<'_>, pass: &Pass, run_dir: &Path) -> Res
         return Err(JvmError::UnknownTask { name: name.to_owned(), known: known.map(String::from).to_vec() }.into());
     }
     (session.supervisor.on_event)(Event::Step("Running Maven"));
-    let mut start = |picks_modules| {
-        let mut command = command(request, pass, picks_modules);
+    let (mut picks_modules, packages) = (true, needs_jars(request, pass));
+    let mut start = |picks_modules, packages| {
+        let mut command = command(request, pass, picks_modules, packages);
         attach_agent(&mut command, session, run_dir);
         session.run_tests(command, PROGRAM.advice)
     };
-    let mut exit = start(true)?;
+    let mut exit = start(picks_modules, packages)?;
     // A module of a profile that is not active.
     if exit.last_lines.iter().any(|line| line.contains("Could not find the selected project in the reactor")) {
-        exit = start(false)?;
+        picks_modules = false;
+        exit = start(picks_modules, packages)?;
+    }
+    let lacks_jar = exit.last_lines.iter().any(|line| LACKS_JAR.iter().any(|symptom| line.contains(symptom)));
+    if !exit.succeeded && !packages && lacks_jar && uses_other_modules(request, pass) {
+        exit = start(picks_modules, true)?;
+        if exit.succeeded {
+            std::fs::write(request.state_dir.join(NEEDS_JARS), "").at(&request.state_dir)?;
+        }
     }
     let ran_tests = |line: &String| line.contains("Tests run: ") && !line.contains("Tests run: 0");
     if exit.succeeded && exit.last_lines.iter().any(ran_tests) && !session.tally.has_results() {
@@ -63,7 +88,7 @@ pub(super) fn run(session: &mut Session<'_>, pass: &Pass, run_dir: &Path) -> Res
     Ok(exit)
 }
 
-fn command(request: &Request<'_>, pass: &Pass, picks_modules: bool) -> Command {
+fn command(request: &Request<'_>, pass: &Pass, picks_modules: bool, packages: bool) -> Command {
     let build_dir = request.folder(&pass.build_dir);
     let mut command = PROGRAM.command(request.program.as_deref(), &build_dir);
     command.args(["--batch-mode", "-Dstyle.color=never", "-Dmaven.test.failure.ignore=true", "-DfailIfNoTests=false"]);
@@ -74,9 +99,11 @@ fn command(request: &Request<'_>, pass: &Pass, picks_modules: bool) -> Command {
         command.args(["--projects", &list.join(","), "--also-make"]);
     }
     command.arg(if pass.tested_modules().is_some_and(|modules| modules.is_empty()) {
-        "test-compile"
+        if packages { "package" } else { "test-compile" }
     } else if pass.tasks(request).contains(&FAILSAFE_TASK) {
         "verify"
+    } else if packages {
+        "package"
     } else {
         "test"
     });

@@ -225,10 +225,11 @@ impl RunReport {
         let saved = self.saved_millis.filter(|saved| *saved >= 100);
         let saved = saved.map(|saved| format!("; skipping the others saved about {}", duration(saved)));
         format!(
-            "{ending}{} of {}, in {}{}",
-            if parts.is_empty() { "none ran".into() } else { parts.join(", ") },
-            count(self.total_tests, "test"),
+            "{ending}{} in {} ({} of {}){}",
+            if parts.is_empty() { "no test ran".into() } else { parts.join(", ") },
             duration(self.millis),
+            self.test_count,
+            count(self.total_tests, "test"),
             saved.unwrap_or_default()
         )
     }
@@ -238,7 +239,7 @@ impl RunReport {
 pub fn idle(planned: &Planned, is_recording: bool) -> String {
     match &planned.base {
         _ if planned.total_tests == 0 => "No tests were found; `testreach status` shows what was.".into(),
-        None if is_recording => "Nothing to record.".into(),
+        base if is_recording && (base.is_none() || planned.nothing_to_compare) => "Nothing to record.".into(),
         Some((_, origin)) if planned.nothing_to_compare => {
             format!("Nothing to compare: the working tree equals {}. Name another base with --base.", printable(origin))
         }

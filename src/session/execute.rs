@@ -144,7 +144,7 @@ impl Plan<'_> {
             if (valid.contains(test) && ran.contains(test)) || failing.contains(&super::shard::group(&planned.id)) {
                 history.unrecordable.remove(&identity);
             } else {
-                history.unrecordable.insert(identity, self.unrecordable.of(self.comparison, test));
+                history.unrecordable.insert(identity, self.unrecordable.of(self.comparison, test, ran.contains(test)));
             }
         }
     }

@@ -19,8 +19,16 @@ pub(super) struct History {
     pub millis: BTreeMap<u64, u32>,
     pub green: Option<Green>,
     /// The tests that a recording gave no valid record although they did not fail, such as those that the build
-    /// excludes, each with a hash of what could change that.
-    pub unrecordable: BTreeMap<u64, u64>,
+    /// excludes.
+    pub unrecordable: BTreeMap<u64, Unrecordable>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Unrecordable {
+    /// A hash of what could make it recordable: its own file, the build files, and the setup.
+    pub stamp: u64,
+    /// If it ran all the same, as a suite or a skipped test does, a hash of the tree. It may fail on another.
+    pub ran_on: Option<u64>,
 }
 
 /// The last tree on which a whole selection passed.

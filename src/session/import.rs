@@ -6,9 +6,12 @@ use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::store::{Store, map_path};
-use super::{MapSummary, SessionError};
+use super::{MapSummary, SessionError, state_dir};
+use crate::graph::Tree;
+use crate::jvm::{Request, Tests, jacoco};
+use crate::layout::Layout;
 use crate::map::Map;
-use crate::map::foreign::{self, Foreign, Kind, LineCoverage};
+use crate::map::foreign::{self, Foreign, Kind, LineCoverage, Sessions};
 use crate::repo::Snapshot;
 use crate::select::{MapChoice, Project};
 
@@ -47,6 +50,10 @@ pub fn import(project: &Project, import: &Import) -> Result<MapSummary, SessionE
             }
         }
     }
+    if !execs.is_empty() {
+        let tree = Tree::stored(commit.map_or_else(fallback, |commit| project.index_of_commit(commit))?);
+        lines = lines.merge(read_execs(project, tree.layout(), &execs, &import.classes)?);
+    }
     if let Some(path) = execs.first().or(texts.last()).filter(|_| !lines.tests.is_empty() || !execs.is_empty()) {
         maps.push(project.adopt(Foreign::Lines(lines), path, commit, fallback)?);
     }
@@ -57,6 +64,29 @@ pub fn import(project: &Project, import: &Import) -> Result<MapSummary, SessionE
         _ => fallback()?,
     };
     Store::new(project, index, &target)?.add_maps(maps)
+}
+
+fn read_execs(
+    project: &Project,
+    layout: &Layout,
+    files: &[PathBuf],
+    class_folders: &[PathBuf],
+) -> Result<LineCoverage, SessionError> {
+    let mut sessions = Sessions::default();
+    files.iter().try_for_each(|file| sessions.add(file))?;
+    let request = Request::new(project.repo.root().into(), state_dir(project)?, layout, Tests::All);
+    let classes = sessions.classes();
+    let lines = jacoco::lines(&request, &classes, class_folders)?;
+    let (coverage, mismatched) = sessions.into_lines(&classes, lines);
+    if coverage.tests.is_empty() {
+        return Err(SessionError::NoClassFiles);
+    } else if let Some(first) = mismatched.first() {
+        project.note(format!(
+            "the class files of {} sources, such as {first}, are not the ones that ran; the graph decides for them",
+            mismatched.len()
+        ));
+    }
+    Ok(coverage)
 }
 
 fn is_map_of(map: &Map, snapshot: &Snapshot) -> bool {

@@ -62,6 +62,11 @@ pub enum SessionError {
     NotNative(PathBuf),
     #[error("the folder {0} holds no .exec, .xml or .json file and no map")]
     NothingToImport(PathBuf),
+    #[error(
+        "no class file is one that the exec files were recorded with; build the commit that was recorded, or name its \
+         class folders with --classes"
+    )]
+    NoClassFiles,
 }
 
 impl SessionError {

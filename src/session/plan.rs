@@ -6,7 +6,7 @@ use std::path::Path;
 use roaring::RoaringBitmap;
 use rustc_hash::FxHashMap;
 
-use super::history::History;
+use super::history::{History, Unrecordable};
 use super::shard::SavedSelection;
 use super::{Options, SessionError, Timed};
 use crate::change::{Change, ChangeKind};
@@ -64,7 +64,7 @@ impl<'c> Plan<'c> {
         let mut plan = Self::empty(comparison, options);
         let mut tests = selection.tests.clone();
         if options.record {
-            tests |= plan.unrecorded(&history);
+            tests |= plan.unrecorded(&history, true);
         }
         let rank = |test: u32| match selection.cause(test) {
             _ if failed.contains(test) => 0,
@@ -97,7 +97,7 @@ impl<'c> Plan<'c> {
         is_afresh: bool,
     ) -> Result<Self, SessionError> {
         let (mut plan, history) = (Self::empty(comparison, options), History::load(comparison.project));
-        let tests = if is_afresh { comparison.roster.all.clone() } else { plan.unrecorded(&history) };
+        let tests = if is_afresh { comparison.roster.all.clone() } else { plan.unrecorded(&history, false) };
         plan.is_everything = tests == comparison.roster.all;
         plan.proves_tree = plan.is_everything && !options.is_narrowed();
         let mut plan = plan.fill(tests, &history, |_| 0)?;
@@ -138,7 +138,8 @@ impl<'c> Plan<'c> {
         }
     }
 
-    fn unrecorded(&self, history: &History) -> RoaringBitmap {
+    /// Leaves out those that are known to get no record, unless `is_testing` and their outcome may have changed.
+    fn unrecorded(&self, history: &History, is_testing: bool) -> RoaringBitmap {
         let Comparison { roster, head, .. } = self.comparison;
         let Some(records) = self.comparison.records() else { return roster.all.clone() };
         let mut valid = self.comparison.validity(&records).for_head;
@@ -148,8 +149,10 @@ impl<'c> Plan<'c> {
             valid &= records.tests_of(&of_tasks.map(|(_, number)| number).collect());
         }
         let is_hopeless = |test: &u32| {
-            history.unrecordable.get(&roster.identity(head, *test))
-                == Some(&self.unrecordable.of(self.comparison, *test))
+            let now = self.unrecordable.of(self.comparison, *test, true);
+            history.unrecordable.get(&roster.identity(head, *test)).is_some_and(|then| {
+                then.stamp == now.stamp && !(is_testing && then.ran_on.is_some() && then.ran_on != now.ran_on)
+            })
         };
         (&roster.all - valid).into_iter().filter(|test| !is_hopeless(test)).collect()
     }
@@ -237,18 +240,25 @@ impl<'c> Plan<'c> {
     }
 }
 
-/// Hashes what can make the build start to run a test: its own file, the build files, and the setup.
-pub(super) struct Stamps(u64);
+/// The hashes that all [`Unrecordable`] tests of one tree share.
+pub(super) struct Stamps {
+    build: u64,
+    tree: u64,
+}
 
 impl Stamps {
     fn new(comparison: &Comparison<'_>, options: &Options) -> Self {
         let is_build_file = |entry: &&Entry| comparison.head.layout().place(&entry.path).role == Role::BuildLogic;
         let build_files = comparison.head_snapshot.entries().iter().filter(is_build_file);
-        Self(mix(Project::hash_entries(build_files), options.setup()))
+        Self {
+            build: mix(Project::hash_entries(build_files), options.setup()),
+            tree: Project::hash_entries(comparison.head_snapshot.entries()),
+        }
     }
 
-    pub fn of(&self, comparison: &Comparison<'_>, test: u32) -> u64 {
-        mix(self.0, Project::hash_entries([comparison.head.entry(comparison.roster.lane(test).file)]))
+    pub fn of(&self, comparison: &Comparison<'_>, test: u32, has_run: bool) -> Unrecordable {
+        let file = Project::hash_entries([comparison.head.entry(comparison.roster.lane(test).file)]);
+        Unrecordable { stamp: mix(self.build, file), ran_on: has_run.then_some(self.tree) }
     }
 }
 

@@ -4,5 +4,6 @@
 #![allow(dead_code)]
 
 pub mod case;
+pub mod jacoco;
 pub mod jvm;
 pub mod sandbox;

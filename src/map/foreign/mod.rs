@@ -1,6 +1,7 @@
 //! Reads other tools' per-test coverage. A file's content tells its format, whatever its name.
 
 mod clover;
+mod exec;
 mod jacoco;
 mod lines;
 mod names;
@@ -12,8 +13,8 @@ use std::path::Path;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+pub use exec::{ClassLines, ClassProbes, Sessions};
 pub use lines::{LineCoverage, TestLines};
-pub use names::in_path;
 
 use super::MapError;
 use super::recording::Recording;

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::suite::TestId;
 
 /// The names that a file's path may give to a test: `shop.CartTest#adds.xml` or `shop.CartTest/adds/jacoco.xml`.
-pub fn in_path(path: &Path) -> Vec<String> {
+pub(super) fn in_path(path: &Path) -> Vec<String> {
     let path = path.with_extension("");
     let parts: Vec<_> = path.iter().map(|part| part.to_string_lossy()).collect();
     let ends = [parts.len(), parts.len().saturating_sub(1)];
