@@ -81,7 +81,13 @@ fn one_sided(spot: Spot, is_new: bool) -> Change {
         (_, true) => ChangeKind::NewMember,
         (_, false) => ChangeKind::RemovedMember,
     };
-    let change = signature_change(kind, &spot, (declaration.first_line, declaration.last_line));
+    let mut change = signature_change(kind, &spot, (declaration.first_line, declaration.last_line));
+    if !is_new && declaration.kind == DeclarationKind::Method && !declaration.statements.is_empty() {
+        let owner = Key::of(&spot.file.shape.declarations[declaration.owner as usize]);
+        let views = [Kind::Methods, Kind::Properties, Kind::SerialVersion].map(|view| owner.with(view));
+        let name = Key::named(Kind::Named, declaration.label.split('(').next().unwrap_or_default());
+        (change.is_in_body, change.seeds_beside_body) = (true, views.into_iter().chain([name]).collect());
+    }
     if is_new { Change { new: Some(spot), ..change } } else { Change { old: Some(spot), ..change } }
 }
 

@@ -85,6 +85,8 @@ pub struct Change {
     pub subject: String,
     /// The nodes whose tests it affects.
     pub seeds: Vec<Key>,
+    /// Where a record tells who ran the statements, the nodes whose tests are affected besides.
+    pub seeds_beside_body: Vec<Key>,
     /// The statements concerned, in each version that has them.
     pub old: Option<Spot>,
     pub new: Option<Spot>,
@@ -103,6 +105,7 @@ impl Change {
             lines: None,
             subject: String::new(),
             seeds,
+            seeds_beside_body: Vec::new(),
             old: None,
             new: None,
             is_in_body: false,

@@ -11,7 +11,8 @@ use rayon::prelude::*;
 use roaring::RoaringBitmap;
 
 pub const LANES: u32 = 512;
-pub type Bits = [u64; LANES as usize / 64];
+const WORDS: usize = LANES as usize / 64;
+pub type Bits = [u64; WORDS];
 pub const NONE: u32 = u32::MAX;
 
 /// Lanes that reach both `from` and `guard` reach `to`. The guard may be [`NONE`].
@@ -42,6 +43,7 @@ impl<T: Copy + Default> Buckets<T> {
         Self { starts, items }
     }
 
+    #[inline(always)]
     fn of(&self, key: u32) -> &[T] {
         &self.items[self.starts[key as usize] as usize..self.starts[key as usize + 1] as usize]
     }
@@ -60,7 +62,7 @@ fn triggers(node_count: usize, rules: &[Rule]) -> Buckets<(u32, u32)> {
     Buckets::new(node_count, rules.iter().map(|rule| (rule.from, (rule.to, rule.guard))).chain(by_guard))
 }
 
-/// The rules that can fire, with each cycle of unguarded ones merged into one group.
+/// The rules that can fire, with nodes that always have the same lanes merged into one group.
 pub struct Network {
     /// Each node's group, or [`NONE`] if nothing reaches it. Groups are numbered in the direction of flow.
     pub groups: Vec<u32>,
@@ -69,11 +71,12 @@ pub struct Network {
 }
 
 impl Network {
-    pub fn new(node_count: usize, rules: &[Rule], starts: impl Iterator<Item = u32>) -> Self {
-        let all = triggers(node_count, rules);
+    pub fn new(node_count: usize, rules: Vec<Rule>, starts: impl Iterator<Item = u32>) -> Self {
+        let all = triggers(node_count, &rules);
         // Nodes are renumbered as they are found, which drops the unreachable and puts neighbours together.
         let (mut found, mut numbers) = (Vec::new(), vec![NONE; node_count]);
-        let mut stack: Vec<u32> = starts.collect();
+        let roots: Vec<u32> = starts.collect();
+        let mut stack = roots.clone();
         while let Some(node) = stack.pop() {
             if numbers[node as usize] == NONE {
                 numbers[node as usize] = found.len() as u32;
@@ -93,13 +96,17 @@ impl Network {
             component.iter().for_each(|&node| components[node as usize] = count);
             count += 1;
         });
-        let merged = renumbered(&live, &components);
+        let merged = renumbered(live, &components);
+        let (chains, count) =
+            chains(count, &merged, roots.iter().map(|root| components[numbers[*root as usize] as usize]));
+        components.iter_mut().for_each(|component| *component = chains[*component as usize]);
+        let merged = renumbered(merged, &chains);
         let ranks = flow_order(count as usize, &merged);
         let group = |number: &u32| if *number == NONE { NONE } else { ranks[components[*number as usize] as usize] };
         Self {
             groups: numbers.iter().map(group).collect(),
             group_count: count as usize,
-            triggers: triggers(count as usize, &renumbered(&merged, &ranks)),
+            triggers: triggers(count as usize, &renumbered(merged, &ranks)),
         }
     }
 
@@ -130,6 +137,20 @@ impl Network {
     }
 
     fn propagate(&self, batch: &mut Batch) {
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx2") {
+            #[target_feature(enable = "avx2")]
+            fn with_avx2(network: &Network, batch: &mut Batch) {
+                network.sweep(batch);
+            }
+            // SAFETY: the processor has just been found to have the feature.
+            return unsafe { with_avx2(self, batch) };
+        }
+        self.sweep(batch);
+    }
+
+    #[inline(always)]
+    fn sweep(&self, batch: &mut Batch) {
         while batch.pending.iter().any(|word| *word != 0) {
             for word in 0..batch.pending.len() {
                 while batch.pending[word] != 0 {
@@ -140,8 +161,8 @@ impl Network {
                         if other == NONE {
                             batch.add(to, &bits);
                         } else if batch.is_reached(other) {
-                            let guard = &batch.sets[other as usize];
-                            batch.add(to, &std::array::from_fn(|at| bits[at] & guard[at]));
+                            let guard = batch.sets[other as usize];
+                            batch.add_common(to, &bits, &guard);
                         }
                     }
                 }
@@ -151,17 +172,38 @@ impl Network {
 }
 
 /// The rules among nodes that have a new number, without loops and repeats.
-fn renumbered(rules: &[Rule], numbers: &[u32]) -> Vec<Rule> {
+fn renumbered(mut rules: Vec<Rule>, numbers: &[u32]) -> Vec<Rule> {
     let renumber = |rule: &Rule| {
         let number = |node: u32| Some(numbers[node as usize]).filter(|number| *number != NONE);
         let (from, to) = (number(rule.from)?, number(rule.to)?);
         let guard = if rule.guard == NONE { NONE } else { number(rule.guard)? };
         (from != to && guard != to).then_some(Rule { from, to, guard: if guard == from { NONE } else { guard } })
     };
-    let mut kept: Vec<Rule> = rules.par_iter().filter_map(renumber).collect();
-    kept.par_sort_unstable_by_key(|rule| ((u64::from(rule.from) << 32) | u64::from(rule.to), rule.guard));
-    kept.dedup();
-    kept
+    rules.retain_mut(|rule| renumber(rule).map(|renumbered| *rule = renumbered).is_some());
+    rules.par_sort_unstable_by_key(|rule| ((u64::from(rule.from) << 32) | u64::from(rule.to), rule.guard));
+    rules.dedup();
+    rules
+}
+
+/// Merges each node into the one that is its only source, since they are reached by the same lanes. Gives the new
+/// numbers and their count. Unguarded rules must lead from higher numbers to lower, as Tarjan's algorithm leaves them.
+fn chains(node_count: u32, rules: &[Rule], starts: impl Iterator<Item = u32>) -> (Vec<u32>, u32) {
+    let sources = Buckets::new(
+        node_count as usize,
+        rules.iter().map(|rule| (rule.to, if rule.guard == NONE { rule.from } else { NONE })),
+    );
+    let mut is_start = vec![false; node_count as usize];
+    starts.for_each(|start| is_start[start as usize] = true);
+    let (mut numbers, mut count) = (vec![NONE; node_count as usize], 0);
+    for node in (0..node_count).rev() {
+        let mut merged = sources.of(node).iter().map(|source| numbers.get(*source as usize).copied().unwrap_or(NONE));
+        let only = merged
+            .next()
+            .filter(|first| *first != NONE && !is_start[node as usize] && merged.all(|other| other == *first));
+        numbers[node as usize] = only.unwrap_or(count);
+        count += u32::from(only.is_none());
+    }
+    (numbers, count)
 }
 
 /// `edges` must be sorted.
@@ -210,16 +252,24 @@ impl Batch {
         self.reached.fill(0);
     }
 
+    #[inline(always)]
     fn is_reached(&self, group: u32) -> bool {
         self.reached[group as usize / 64] & (1 << (group % 64)) != 0
     }
 
+    #[inline(always)]
     pub fn add(&mut self, group: u32, bits: &Bits) {
+        self.add_common(group, bits, &[u64::MAX; WORDS]);
+    }
+
+    #[inline(always)]
+    fn add_common(&mut self, group: u32, first: &Bits, second: &Bits) {
         let set = &mut self.sets[group as usize];
         let mut added = 0;
-        for (word, more) in set.iter_mut().zip(bits) {
-            added |= more & !*word;
-            *word |= more;
+        for at in 0..WORDS {
+            let more = first[at] & second[at];
+            added |= more & !set[at];
+            set[at] |= more;
         }
         if added != 0 {
             self.pending[group as usize / 64] |= 1 << (group % 64);
@@ -256,7 +306,12 @@ pub fn joined<'a>(batches: impl Iterator<Item = (u32, &'a Bits)>) -> RoaringBitm
 }
 
 /// The lanes that reach each of the `wanted` nodes.
-pub fn solve(node_count: usize, rules: &[Rule], starts: &[(u32, RoaringBitmap)], wanted: &[u32]) -> Vec<RoaringBitmap> {
+pub fn solve(
+    node_count: usize,
+    rules: Vec<Rule>,
+    starts: &[(u32, RoaringBitmap)],
+    wanted: &[u32],
+) -> Vec<RoaringBitmap> {
     let network = Network::new(node_count, rules, starts.iter().map(|(node, _)| *node));
     let lane_count = starts.iter().filter_map(|(_, lanes)| lanes.max()).max().map_or(0, |last| last + 1);
     let start = |first: u32, batch: &mut Batch| {
@@ -292,7 +347,7 @@ mod tests {
         let rules =
             [rule(0, 2, NONE), rule(1, 2, NONE), rule(2, 3, NONE), rule(3, 2, NONE), rule(1, 5, 3), rule(3, 4, 5)];
         let starts = [(0, RoaringBitmap::from([1, 699])), (1, RoaringBitmap::from([700]))];
-        let reached = solve(7, &rules, &starts, &[3, 4, 6]);
+        let reached = solve(7, rules.to_vec(), &starts, &[3, 4, 6]);
         assert_eq!(reached, [RoaringBitmap::from([1, 699, 700]), RoaringBitmap::from([700]), RoaringBitmap::new()]);
     }
 }

@@ -14,7 +14,7 @@ mod view;
 
 pub use index::{Cache, Index, Lane};
 pub use link::TestDecl;
-pub use link::text::Readers;
+pub use link::text::{Readers, keys_into_module};
 pub use node::{Ability, Edge, EdgeKind, Key, Kind, Label};
 pub use roster::{Roster, identity};
 pub use tree::{Reader, Tree};

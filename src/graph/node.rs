@@ -5,15 +5,18 @@ use strum::FromRepr;
 
 use crate::syntax::{Declaration, DeclarationKind, hash_text, mix};
 
-/// What reaching a node means for a test.
+/// What reaching a node means for a test. Maps store the numbers of the first two, which must stay first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, FromRepr, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[repr(u8)]
 pub enum Kind {
     /// It runs or reads the member, or reflects on it.
     Member,
-    /// The part of a member that computes what it writes to a root.
+    Test,
+    /// The part of a method that computes what it writes to its own object.
     Write,
+    /// It reads a root that the method overwrites, and so depends on those who call that.
+    Callers,
     /// It depends on the type's header.
     Type,
     /// It initializes the class.
@@ -45,7 +48,8 @@ pub enum Kind {
     Tests,
     /// The class runs in the build.
     BuildTool,
-    Test,
+    /// The part of one member that computes what it writes to one root.
+    RootWrite,
     /// It calls a method on a receiver of some static type.
     Slot,
     /// It uses a member by its name alone.
@@ -74,7 +78,11 @@ pub enum Ability {
     ReflectsConstructors,
     ReflectsHeaders,
     ReflectsNested,
+    /// Asks a member for its type or its parameters'.
+    ReflectsTypes,
     AsksPackage,
+    /// Can make the name of a class from a package's: by listing, by scanning or by joining strings.
+    SearchesPackages,
     LoadsClasses,
     LoadsServices,
     Serializes,
@@ -82,6 +90,8 @@ pub enum Ability {
     CallsRealMethods,
     /// Asks an object of unknown type for its class.
     GetsClass,
+    /// Asks a class or an enum's constant for its name, which may be a file's too.
+    NamesCode,
     FindsFiles,
     ReadsFiles,
     ListsFolders,
@@ -143,8 +153,8 @@ impl Key {
     /// The type or member that this is an aspect of.
     pub fn declaration(self) -> Option<Self> {
         match self.kind() {
-            Kind::Member | Kind::Write => Some(self.with(Kind::Member)),
-            kind if kind as u8 <= Kind::BuildTool as u8 => Some(self.with(Kind::Type)),
+            Kind::Member | Kind::Write | Kind::Callers => Some(self.with(Kind::Member)),
+            kind if (Kind::Type as u8..=Kind::BuildTool as u8).contains(&(kind as u8)) => Some(self.with(Kind::Type)),
             _ => None,
         }
     }
@@ -178,7 +188,7 @@ pub enum EdgeKind {
     Prepares,
     /// From a statement to a root that it overwrites. Tests do not follow it.
     Sets,
-    /// From a statement to the [`Kind::Write`] that it is a part of. Tests do not follow it.
+    /// From a statement to the write that it is a part of. Tests do not follow it.
     Feeds,
     /// From a statement to a thread-local root that it empties. Tests do not follow it.
     Clears,

@@ -94,6 +94,10 @@ impl Roster {
         self.lanes.len()
     }
 
+    pub fn of_module(&self, module: ModuleId) -> &RoaringBitmap {
+        &self.by_module[module as usize]
+    }
+
     /// The tests of the modules that can use `module`.
     pub fn downstream(&self, tree: &Tree, module: ModuleId) -> RoaringBitmap {
         let users = self.by_module.iter().zip(0..).filter(|(_, user)| tree.layout().sees(*user, module));

@@ -8,12 +8,12 @@ use smallvec::SmallVec;
 
 use super::index::Index;
 use super::link::{self, Links, text};
-use super::node::{Ability, Edge, Key, Kind};
+use super::node::{Edge, Key, Kind};
 use super::unit::{Reading, Unit};
 use crate::layout::{Config, Layout, ModuleId, Place};
 use crate::repo::{Entry, Snapshot};
 use crate::resolve::{ClassId, Program, Sources};
-use crate::syntax::Outline;
+use crate::syntax::{Outline, hash_text};
 
 /// Gives a file's content, or `None` when the clone lacks it.
 pub type Reader<'a> = &'a (dyn Fn(&Entry) -> Option<Vec<u8>> + Sync);
@@ -177,16 +177,16 @@ impl Tree {
     pub fn readers(&self, path: &str) -> text::Readers {
         let place = self.layout().place(path);
         let mut readers = text::readers(path, place.root_len, Reading::from(place.role) == Reading::Source);
-        let service = path.split_once("META-INF/services/").map(|(_, service)| service);
-        let is_library_service = service.is_some_and(|service| {
-            self.classes_named(crate::syntax::hash_text(service.split('$').next().unwrap_or(service))).is_empty()
-        });
-        let is_library_service = is_library_service || path.ends_with(text::EXTENSION_MODULE);
-        if is_library_service || (service.is_none() && self.layout().is_read_by_convention(path)) {
-            // The JDK and the test frameworks load services too.
-            let reader = if is_library_service { Ability::Runs } else { Ability::UsesLibrary };
-            readers.specific.push(Edge::guarded(reader.into(), Key::named(Kind::File, path), Key::ALWAYS));
-        }
+        let is_own =
+            |service: &str| !self.classes_named(hash_text(service.split('$').next().unwrap_or(service))).is_empty();
+        let is_conventional = match path.split_once("META-INF/services/") {
+            Some((_, service)) => !is_own(service),
+            None => path.ends_with(text::EXTENSION_MODULE) || self.layout().is_read_by_convention(path),
+        };
+        let reader = is_conventional.then(|| text::conventional_reader(path));
+        readers
+            .specific
+            .extend(reader.map(|reader| Edge::guarded(reader.into(), Key::named(Kind::File, path), Key::ALWAYS)));
         readers
     }
 

@@ -9,6 +9,7 @@ use super::flow::{self, NONE, Rule};
 use super::node::{Edge, EdgeKind, Key, Kind};
 use super::roster::Roster;
 use super::tree::Tree;
+use crate::layout::ModuleId;
 
 /// How many calls away a write still counts as the changed statement's doing, and how many of the first may be virtual.
 /// Beyond that nearly all code of a large project reaches some write.
@@ -127,6 +128,12 @@ impl<'t> Graph<'t> {
 
     /// Searches forward from `starts`, nearest first, until `is_goal` accepts a node.
     pub fn explore(&self, starts: &[Key], is_goal: impl Fn(Key) -> bool) -> Exploration {
+        // A test gets no further than its class path.
+        let lanes = self.tree.index().lanes().iter().filter(|lane| starts.contains(&lane.key));
+        let users: Vec<ModuleId> = lanes.map(|lane| self.tree.module(lane.file)).collect();
+        let is_seen = |file: u32| {
+            users.is_empty() || users.iter().any(|user| self.tree.layout().sees(*user, self.tree.module(file)))
+        };
         let mut reached: FxHashMap<Key, Option<Arrow>> = starts.iter().map(|start| (*start, None)).collect();
         let mut waiting: FxHashMap<Key, Vec<Arrow>> = FxHashMap::default();
         let mut queue: VecDeque<Key> = starts.iter().copied().collect();
@@ -136,7 +143,7 @@ impl<'t> Graph<'t> {
             }
             let opened = waiting.remove(&key).unwrap_or_default();
             for arrow in self.outgoing(key).filter(|arrow| arrow.edge.label.kind().is_followed()).chain(opened) {
-                if reached.contains_key(&arrow.edge.to) {
+                if reached.contains_key(&arrow.edge.to) || !arrow.file.is_none_or(is_seen) {
                     continue;
                 }
                 if arrow.edge.guard == Key::ALWAYS || reached.contains_key(&arrow.edge.guard) {
@@ -205,7 +212,7 @@ fn solve_backward(
             rules.push(Rule { from, to, guard });
         }
     }
-    flow::solve(slice.count as usize, &rules, &starts, &wanted)
+    flow::solve(slice.count as usize, rules, &starts, &wanted)
 }
 
 #[derive(Default)]

@@ -357,7 +357,7 @@ impl<'a> Wiring<'a> {
         let mut wanted: Vec<u32> = wanted.collect();
         wanted.sort_unstable();
         wanted.dedup();
-        let reached = flow::solve(self.node_count as usize, &self.rules, &self.starts, &wanted);
+        let reached = flow::solve(self.node_count as usize, self.rules, &self.starts, &wanted);
         wanted.into_iter().zip(reached).collect()
     }
 }

@@ -119,6 +119,10 @@ impl Probes<'_> {
         if matches!(statement.kind, StatementKind::Block | StatementKind::Silent) {
             return None;
         }
+        if statement.kind == StatementKind::Entering {
+            let first = declaration.children(index).next().and_then(|block| declaration.children(block).next())?;
+            return self.statement(declaration, first).and_then(|_| self.actors(statement.first_line, statement.last_line));
+        }
         let inner = || {
             declaration
                 .children(index)

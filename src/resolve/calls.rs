@@ -295,6 +295,7 @@ impl Binder<'_> {
                 .is_some_and(|class| self.resolver.program.decl(class).name.ends_with("ThreadLocal"));
             let style = match call.name {
                 "remove" if is_thread_local => WriteStyle::Clears,
+                "clear" => WriteStyle::Empties,
                 name => WriteStyle::memoizing_if(MUTATORS.memoizes(name) || self.is_guarded()),
             };
             self.write(call.operands, root, style, None);

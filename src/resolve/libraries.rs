@@ -13,7 +13,7 @@ use super::ty::Foreign;
 pub enum Effect {
     Inert, Exposes, Instantiates, Methods, Fields, Constructors, Headers, Nested, ByName, Loads, Services, Serializes,
     Proxies, Reads, Lists, Scans, Package, Mocks, Real, Suites, Generates, Builds, Closed, Callback,
-    Evaluates, Extends, Once, Inspects, Names, GetsClass, Compares, Finds, OnRequest,
+    Evaluates, Extends, Once, Inspects, Names, GetsClass, Compares, Finds, OnRequest, Types, Spells,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -124,7 +124,7 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
         let effects = words.split(' ').fold(Effects::default(), |all, word| all | table.effect(word));
         let (name, methods) = subject.split_once('#').unwrap_or((subject, ""));
         let methods = methods.split_terminator(',').map(|method| (method, effects));
-        if name.starts_with("java.lang.Class") {
+        if name.starts_with("java.lang.Class") || name.starts_with("java.lang.reflect") {
             table.by_method.extend(methods.clone());
         }
         let entry = table.entries.entry(name).or_default();

@@ -99,6 +99,8 @@ pub enum WriteStyle {
     Overwrites,
     /// Fills a cache, so no caller can decide what later readers find.
     Memoizes,
+    /// Takes everything out, so no value flows into it.
+    Empties,
     /// Empties a thread-local variable.
     Clears,
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Cause, Comparison, Mark, SelectError, Selection};
-use crate::graph::{Ability, Arrow, Graph, Key, Kind};
+use crate::graph::{Ability, Arrow, EdgeKind, Graph, Key, Kind};
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -28,7 +28,7 @@ pub struct Hop {
 /// What passing through a node of that kind means, for the kinds that say something.
 fn meaning(kind: Kind) -> Option<&'static str> {
     Some(match kind {
-        Kind::Write => "shared state written by",
+        Kind::Write | Kind::RootWrite | Kind::Callers => "shared state written by",
         Kind::Init => "class initialization",
         Kind::Live => "an instance",
         Kind::Methods | Kind::Fields | Kind::Constructors | Kind::Properties | Kind::Header => "reflection",
@@ -120,8 +120,13 @@ impl Selection<'_> {
         let mut hops: Vec<Hop> = Vec::new();
         for arrow in exploration.path_to(goal) {
             hops.extend(self.comparison.hop(&self.graph, &arrow));
-            let via =
-                if arrow.edge.to == Ability::Scans.into() { Some("a scan") } else { meaning(arrow.edge.to.kind()) };
+            let via = match Ability::of(arrow.edge.to) {
+                Some(Ability::Scans) => Some("a scan"),
+                Some(Ability::UsesLibrary | Ability::UsesUnknownLibrary | Ability::Runs) => {
+                    Some("what libraries load by convention")
+                }
+                _ => meaning(arrow.edge.to.kind()),
+            };
             if let Some((hop, via)) = hops.last_mut().zip(via).filter(|(hop, via)| !hop.via.contains(via)) {
                 hop.via = if hop.via.is_empty() { via.into() } else { format!("{}, {via}", hop.via) };
             }
@@ -148,6 +153,10 @@ impl Comparison<'_> {
             Kind::Member | Kind::Write => self
                 .located(from, file, arrow.is_stored, arrow.edge.label.statement())
                 .or_else(|| self.declared(graph, from)),
+            Kind::RootWrite => {
+                let feeds = graph.incoming(from).find(|arrow| arrow.edge.label.kind() == EdgeKind::Feeds)?;
+                self.hop(graph, &feeds)
+            }
             // A path that starts through the fixture starts at the test's class.
             Kind::Test if arrow.edge.to.kind() != Kind::Member => self.declared(graph, arrow.edge.to),
             Kind::File => Some(Hop {

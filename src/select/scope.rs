@@ -4,7 +4,7 @@ use roaring::RoaringBitmap;
 
 use super::Comparison;
 use crate::change::{Change, ChangeKind};
-use crate::graph::{Ability, Arrow, Graph, Key, Kind};
+use crate::graph::{Ability, Arrow, Graph, Key, Kind, keys_into_module};
 use crate::layout::{ModuleId, Role, build_impact};
 use crate::repo::Entry;
 
@@ -89,6 +89,13 @@ impl Comparison<'_> {
                 })
                 .tests |= tests;
         }
+        if change.kind == ChangeKind::SourceText {
+            return Scope {
+                limit: self.source_readers(graph, &change.path, place.module),
+                roots: Vec::new(),
+                widening,
+            };
+        }
         // A test can read a file of any module by its path, but libraries look only on its class path.
         let is_on_class_path = is_conventional || change.path.contains("META-INF/services/");
         Scope { limit: is_on_class_path.then(downstream), roots: Vec::new(), widening }
@@ -100,6 +107,18 @@ impl Comparison<'_> {
         let old = old.filter(|_| change.blobs[0] != change.blobs[1]);
         let impact = build_impact(&change.path, old.as_deref(), new.as_deref(), self.base.layout(), self.head.layout());
         (!impact.modules.is_empty()).then(|| Widening { tests: self.downstream(impact.modules), why: impact.reason })
+    }
+
+    /// Tests run in their module's folder, so another module's sources are read only by a path that leaves or names it.
+    fn source_readers(&self, graph: &Graph<'_>, path: &str, module: ModuleId) -> Option<RoaringBitmap> {
+        let modules = &self.head.layout().modules;
+        let around = modules
+            .iter()
+            .zip(0..)
+            .filter(|(other, _)| other.dir == "." || path.starts_with(&format!("{}/", other.dir)));
+        let near = around.fold(RoaringBitmap::new(), |all, (_, other)| all | self.roster.of_module(other));
+        let keys = keys_into_module(&modules[module as usize].dir, path);
+        (modules.len() > 1).then(|| graph.reaching(&self.roster, &keys).into_iter().fold(near, |all, far| all | far))
     }
 
     /// Where plain code reads the file by its name, a test that calls no library does not read it by convention.

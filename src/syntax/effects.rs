@@ -160,7 +160,7 @@ impl<'a> Scan<'a> {
                         if callee.flags.has(Flags::MUTATES_SELF) {
                             self.write(Some(Holder::Instance(&callee.name)), callee.flags.has(Flags::MEMOIZES));
                         }
-                        if callee.flags.has(Flags::SETS_STATIC) && !self.is_guarded() {
+                        if callee.flags.has(Flags::SETS_STATIC) && self.is_command() && !self.is_guarded() {
                             self.found.flags |= Flags::SETS_STATIC;
                             self.found.writes_static = true;
                         }
@@ -192,11 +192,16 @@ impl<'a> Scan<'a> {
         match (self.holder(object, true), object) {
             (Some(Holder::Argument(_)), _) => {}
             (Some(holder), _) => self.write(Some(holder), self.is_guarded()),
-            (None, Expr::Name(name)) if looks_like_class(name) && self.member.ty.name == "void" => {
+            (None, Expr::Name(name)) if looks_like_class(name) && self.member.is_static() && self.is_command() => {
                 self.found.flags |= Flags::SETS_STATIC
             }
             _ => {}
         }
+    }
+
+    /// Whether the method is called for its effect. A query that borrows from a pool does not store for its caller.
+    fn is_command(&self) -> bool {
+        self.member.ty.name == "void" || self.member.ty.name == self.decl.name
     }
 
     fn is_guarded(&self) -> bool {
@@ -215,6 +220,8 @@ impl<'a> Scan<'a> {
     }
 
     fn write(&mut self, holder: Option<Holder<'a>>, memoizes: bool) {
+        let memoizes = memoizes
+            || (matches!(holder, Some(Holder::Static(_))) && self.is_guarded() && !self.found.aliases.is_empty());
         self.found.writes_static |= matches!(holder, Some(Holder::Static(_)));
         match holder {
             Some(Holder::Instance(_)) => {

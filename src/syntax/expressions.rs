@@ -110,15 +110,8 @@ impl Extractor {
                     && !self.starts_with_local(*object))
         };
         match node.role() {
-            Role::FieldAccess
-                if node.children().all(|child| {
-                    !matches!(child.role(), Role::Super)
-                        && (child.slot() == Slot::Object || child.role() == Role::Identifier)
-                }) =>
-            {
-                if node.get(Slot::Object).filter(is_implied).is_some() {
-                    self.marks[node.index] = Mark::Abridged;
-                }
+            Role::FieldAccess if node.children().map(Node::role).skip(1).eq([Role::Identifier]) && node.get(Slot::Object).filter(is_implied).is_some() => {
+                self.marks[node.index] = Mark::Abridged;
             }
             Role::Call if node.child(Role::Super).is_none() => {
                 let erased =

@@ -54,6 +54,8 @@ pub enum StatementKind {
     Calling,
     /// May compile to no instruction of its own.
     Silent,
+    /// Goes straight into its first block, as `try` does.
+    Entering,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -4,10 +4,12 @@ use bytemuck::cast_slice;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::reach::{Realms, reach};
 use super::{Contents, FileRow, Index, Lane, Pair, SECTIONS, Section, StoredEdge, lookup};
-use crate::graph::flow::{self, Bits, LANES, NONE, Network, Rule};
-use crate::graph::node::{Ability, Edge, Key, Kind};
+use crate::graph::flow::{self, NONE};
+use crate::graph::node::{Ability, Edge, Key};
 use crate::graph::tree::Tree;
+use crate::layout::Role;
 use crate::repo::Snapshot;
 
 /// Hands the sections of the tree's index, each as a list of pieces, to `write`.
@@ -66,9 +68,12 @@ pub(super) fn with_sections<R>(tree: &Tree, write: impl FnOnce(&[Vec<&[u8]>; SEC
         .collect();
     let builds = graph.nodes.binary_search(&Ability::Builds.into()).ok();
     let build_tools = graph.edges.iter().filter(|edge| Some(edge.from as usize) == builds);
+    // A processor among the tests is compiled with them, too late to process anything.
+    let build_tools =
+        build_tools.filter(|edge| tree.place(files[edge.file as usize]).role != Role::Source { is_test: true });
     lanes.extend(build_tools.map(|edge| Lane { key: graph.nodes[edge.to as usize], file: edge.file, position: 0 }));
     let (reach, (outgoing, outgoing_starts)) = rayon::join(
-        || reach(&graph, &lanes),
+        || reach(&graph, &lanes, &Realms::new(tree, &files)),
         || flow::order_by(graph.nodes.len(), graph.edges.iter().map(|edge| edge.from)),
     );
 
@@ -100,10 +105,10 @@ pub(super) fn with_sections<R>(tree: &Tree, write: impl FnOnce(&[Vec<&[u8]>; SEC
     ])
 }
 
-struct Numbered {
-    nodes: Vec<Key>,
+pub(super) struct Numbered {
+    pub nodes: Vec<Key>,
     homes: Vec<u32>,
-    edges: Vec<StoredEdge>,
+    pub edges: Vec<StoredEdge>,
     incoming_starts: Vec<u32>,
 }
 
@@ -139,39 +144,6 @@ fn number<I: ParallelIterator<Item = (Edge, u32)>>(edges: impl Fn() -> I, declar
         *home = (*home).min(*file);
     }
     Numbered { nodes, homes, edges, incoming_starts }
-}
-
-struct Reach {
-    groups: Vec<u32>,
-    /// For each batch, the groups that it reaches with their sets' positions, and its distinct sets.
-    batches: Vec<(Vec<[u32; 2]>, Vec<Bits>)>,
-}
-
-fn reach(graph: &Numbered, lanes: &[Lane]) -> Reach {
-    debug_assert!(lanes.iter().all(|lane| matches!(lane.key.kind(), Kind::Test | Kind::BuildTool)));
-    let followed = graph.edges.iter().filter(|edge| edge.label.kind().is_followed());
-    let rules: Vec<Rule> = followed.map(|edge| Rule { from: edge.from, to: edge.to, guard: edge.guard }).collect();
-    let starts: Vec<u32> =
-        lanes.iter().map(|lane| graph.nodes.binary_search(&lane.key).expect("a lane has edges") as u32).collect();
-    let network = Network::new(graph.nodes.len(), &rules, starts.iter().copied());
-    drop(rules);
-    let start = |first: u32, batch: &mut flow::Batch| {
-        for (node, lane) in starts[first as usize..].iter().zip(first..first + LANES) {
-            batch.add(network.groups[*node as usize], &flow::bits_of(std::iter::once(lane)));
-        }
-    };
-    let finish = |batch: &flow::Batch| {
-        let (mut sets, mut positions) = (Vec::new(), FxHashMap::<Bits, u32>::default());
-        let mut position = |bits: &Bits| {
-            *positions.entry(*bits).or_insert_with(|| {
-                sets.push(*bits);
-                sets.len() as u32 - 1
-            })
-        };
-        (batch.reached().map(|(group, bits)| [group, position(bits)]).collect(), sets)
-    };
-    let batches = network.solve(lanes.len() as u32, start, finish);
-    Reach { groups: network.groups, batches }
 }
 
 impl Index {

@@ -1,6 +1,7 @@
 //! The resolved graph of one tree, with each node's tests, in a form that is used without decoding.
 
 mod build;
+mod reach;
 mod storage;
 
 use bytemuck::{Pod, Zeroable};
@@ -41,7 +42,7 @@ enum Section {
     Lanes,
     /// Each node's group in the flow network.
     Groups,
-    /// For each batch of lanes, the groups that it reaches with their positions in `Sets`, sorted.
+    /// For each batch of lanes, runs of groups with one set: the first group and the position in `Sets`.
     Reached,
     /// For each batch, where it starts in `Reached` and in `Sets`.
     BatchStarts,
@@ -217,7 +218,7 @@ impl Index {
         let batches = self.section::<[u64; 2]>(Section::BatchStarts).windows(2).zip((0..).step_by(LANES as usize));
         flow::joined(batches.filter(|_| group != NONE).filter_map(|(bounds, first_lane)| {
             let reached = &reached[bounds[0][0] as usize..bounds[1][0] as usize];
-            let [_, set] = reached[reached.binary_search_by_key(&group, |[group, _]| *group).ok()?];
+            let [_, set] = reached[reached.partition_point(|[first, _]| *first <= group).checked_sub(1)?];
             Some((first_lane, &sets[bounds[0][1] as usize + set as usize]))
         }))
     }

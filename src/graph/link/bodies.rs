@@ -2,7 +2,7 @@
 
 use super::{Linker, text};
 use crate::graph::node::{Ability, EdgeKind, Key, Kind, Label};
-use crate::resolve::{Effect, Effects, MemberId, Owner, Root, Target, Use, Write};
+use crate::resolve::{Effect, Effects, MemberId, Root, Target, Use, Write};
 use crate::syntax::{Body, Declaration, Flags, MemberKind, hash_text, mix};
 
 impl Linker<'_> {
@@ -38,13 +38,11 @@ impl Linker<'_> {
                 }
                 (target, None) => self.use_edges(target, statement, None),
             }
-            if self.opens_file_named_after_code(used, &bound.body[used.operands as usize..at as usize]) {
-                self.reach(text::any_data_key());
-            }
+
             *binding = self.binding;
         }
         starts.push(self.links.edges.len());
-        self.root_edges(&bound.body, &starts, declaration);
+        self.root_edges(&bound.body, &starts, declaration, !decl.annotations.is_empty());
 
         let class = |kind| self.class_key(kind, member.class);
         let (init, live) = (class(Kind::Init), class(Kind::Live));
@@ -88,21 +86,6 @@ impl Linker<'_> {
                 }
             }
         }
-    }
-
-    /// Whether a call reads a file whose name comes from that of a class or of an enum's constant, with no known ending.
-    fn opens_file_named_after_code(&self, used: &Use, operands: &[Use]) -> bool {
-        let gives_name = |operand: &Use| match &operand.target {
-            Target::Library(call) if ["name", "getName", "getSimpleName"].contains(&call.name.as_str()) => {
-                matches!(call.owner, Owner::Jdk(class) if ["Class", "Enum"].contains(&self.program.decl(class).name.as_str()))
-            }
-            _ => false,
-        };
-        let has_extension = |operand: &Use| matches!(&operand.target, Target::Pattern(parts) if parts.last().and_then(Option::as_ref).is_some_and(|end| end.contains('.')));
-        matches!(&used.target, Target::Library(call) if operands.iter().any(gives_name) && !operands.iter().any(has_extension) && {
-            let effects = self.call_effects(call);
-            effects.has(Effect::Reads) || effects.has(Effect::Finds)
-        })
     }
 
     /// The positions of the class literals and `getClass` calls whose result is not kept, and whether it is asked for its name.

@@ -220,7 +220,7 @@ impl Linker<'_> {
         {
             if class != member.class {
                 self.edge(own.with(Kind::Exposed), self.class_key(Kind::Exposed, class));
-                self.edge(own.with(view), self.class_key(Kind::Class, class));
+                self.edge_if(own.with(view), self.class_key(Kind::Class, class), Ability::ReflectsTypes);
             }
         }
         let is_externalizable = decl.kind == MemberKind::Constructor
@@ -289,6 +289,13 @@ impl Linker<'_> {
         let (decl, own) = (self.program.decl(class), self.class_key(Kind::Type, class));
         if decl.flags.has(Flags::LOCAL) {
             return;
+        }
+        for constant in decl
+            .members
+            .iter()
+            .filter(|member| decl.kind == TypeKind::Enum && member.is_static() && member.ty.name == decl.name)
+        {
+            self.edge_if(own, text::spelled_key(&constant.name), Ability::NamesCode);
         }
         let package = &self.program.outline(self.file).package;
         self.links.edges.extend(text::class_edges(own, &decl.binary, &decl.name, package));

@@ -66,7 +66,7 @@ impl Linker<'_> {
             let adds_foreign = ancestry.foreign.len() > known.foreign.len();
             for (method, decl) in inherited.filter(|(method, _)| has_code(*method)) {
                 let is_wanted =
-                    adds_foreign || others.iter().any(|other| program.declared(*other, &decl.name).next().is_some());
+                    adds_foreign || others.iter().any(|other| !self.resolver().methods(*other, &decl.name).is_empty());
                 if is_wanted && self.resolver().methods(class, &decl.name).contains(&method) {
                     self.answer(class, method, &others);
                 }

@@ -6,7 +6,9 @@ use crate::graph::node::{Ability, Key, Kind};
 use crate::resolve::{Effect, Effects, LibraryCall, MemberId, Owner, Ty, Value};
 use crate::syntax::{MemberKind, hash_text};
 
-const ABILITIES: [(Effect, &[Ability]); 14] = [
+const ABILITIES: [(Effect, &[Ability]); 16] = [
+    (Effect::Spells, &[Ability::NamesCode]),
+    (Effect::Types, &[Ability::ReflectsTypes]),
     (Effect::Finds, &[Ability::FindsFiles]),
     (Effect::Evaluates, &[Ability::Evaluates]),
     (Effect::Extends, &[Ability::ExtendsTypes]),
@@ -25,10 +27,10 @@ const ABILITIES: [(Effect, &[Ability]); 14] = [
     (Effect::Serializes, &[Ability::Serializes]),
     (Effect::Proxies, &[Ability::MakesProxies]),
     (Effect::Reads, &[Ability::ReadsFiles, Ability::FindsFiles]),
-    (Effect::Lists, &[Ability::ListsFolders]),
-    (Effect::Scans, &[Ability::Scans, Ability::LoadsClasses]),
+    (Effect::Lists, &[Ability::ListsFolders, Ability::SearchesPackages]),
+    (Effect::Scans, &[Ability::Scans, Ability::LoadsClasses, Ability::SearchesPackages]),
     (Effect::Real, &[Ability::CallsRealMethods]),
-    (Effect::Suites, &[Ability::RunsTests]),
+    (Effect::Suites, &[Ability::RunsTests, Ability::SearchesPackages]),
     (Effect::Package, &[Ability::AsksPackage]),
 ];
 

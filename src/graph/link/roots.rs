@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::Linker;
 use crate::graph::node::{Edge, EdgeKind, Key, Kind, Label};
 use crate::resolve::{Effects, Root, Target, Use, Value, Write, WriteStyle};
-use crate::syntax::Declaration;
+use crate::syntax::{Declaration, mix};
 
 const PROPERTY: &str = "property";
 
@@ -36,6 +36,13 @@ struct RootWrite {
     through: Option<Key>,
 }
 
+impl RootWrite {
+    /// Whether it is the call of a method that writes, and so stands for whichever roots that does.
+    fn is_call(&self) -> bool {
+        self.root.is_some_and(|root| root.kind() == Kind::Callers)
+    }
+}
+
 impl Linker<'_> {
     pub(super) fn state_reads(&mut self, effects: Effects, key: Option<&Value>) {
         for state in effects.gets() {
@@ -47,47 +54,60 @@ impl Linker<'_> {
     }
 
     /// `starts` tells where the edges of each use start in the linker's list.
-    pub(super) fn root_edges(&mut self, uses: &[Use], starts: &[usize], declaration: &Declaration) {
-        let writes = self.writes(uses);
-        let (member, node) = (self.from, self.from.with(Kind::Write));
-        let mut feeding = FxHashSet::default();
-        for write in &writes {
-            let statement = uses[write.at].statement.filter(|_| !declaration.statements.is_empty());
-            if let Some(callee) = write.through {
-                self.labelled_edge(write.root.unwrap_or(node), callee, EdgeKind::Inherits, None);
-                if write.style == WriteStyle::Memoizes {
+    pub(super) fn root_edges(&mut self, uses: &[Use], starts: &[usize], declaration: &Declaration, is_annotated: bool) {
+        let mut writes = self.writes(uses);
+        writes.sort_by_key(|write| write.root);
+        let member = self.from;
+        let statement = |at: usize| uses[at].statement.filter(|_| !declaration.statements.is_empty());
+        let restores_through_call = writes.iter().any(|write| write.is_call() && uses[write.at].in_finally);
+        // JUnit 3 skips `tearDown` when `setUp` fails, which leaves its writes in place.
+        let fails_for_good = declaration.label == "setUp()" && !is_annotated;
+        for same_root in writes.chunk_by(|first, second| first.root == second.root) {
+            let (root, is_call) = (same_root[0].root, same_root[0].is_call());
+            // Each root gets its own node, so that what feeds one write does not pass to another's readers.
+            let node = root.map_or(member.with(Kind::Write), |root| Key::new(Kind::RootWrite, mix(member.bits(), root.bits())));
+            // What a `finally` block puts back is seen by no other test, unless the member itself changes.
+            let is_restored = root.is_some() && (same_root.iter().any(|write| uses[write.at].in_finally) || (is_call && restores_through_call));
+            let mut feeding = FxHashSet::default();
+            for write in same_root {
+                if let Some(callee) = write.through {
+                    self.labelled_edge(root.unwrap_or(node), callee, EdgeKind::Inherits, None);
+                    if write.style == WriteStyle::Memoizes {
+                        continue;
+                    }
+                }
+                self.labelled_edge(member, node, EdgeKind::Feeds, statement(write.at));
+                let Some(root) = root else {
+                    add_feeding(uses, write.at, declaration, &mut feeding);
+                    continue;
+                };
+                self.labelled_edge(root, node, EdgeKind::Inherits, None);
+                if is_restored {
                     continue;
                 }
+                if !is_call && write.style != WriteStyle::Memoizes {
+                    let kind = if write.style == WriteStyle::Clears { EdgeKind::Clears } else { EdgeKind::Sets };
+                    self.labelled_edge(member, root, kind, statement(write.at));
+                }
+                if matches!(write.style, WriteStyle::Overwrites | WriteStyle::Memoizes) {
+                    add_feeding(uses, write.at, declaration, &mut feeding);
+                }
+                if write.style == WriteStyle::Overwrites {
+                    self.labelled_edge(node, member.with(Kind::Callers), EdgeKind::Inherits, None);
+                    // What lies between two writes decides whether the second happens, if only by throwing.
+                    let last = if is_call { write.at } else { same_root[same_root.len() - 1].at };
+                    feeding.extend(write.at..if fails_for_good { uses.len() } else { last });
+                }
             }
-            write.root.into_iter().for_each(|root| self.labelled_edge(root, node, EdgeKind::Inherits, None));
-            self.labelled_edge(member, node, EdgeKind::Feeds, statement);
-            // What a `finally` block puts back is seen by no other test, unless the member itself changes.
-            let is_stored = |root: Option<Key>| root.is_some_and(|root| root.kind() == Kind::Write);
-            let restores = |other: &RootWrite| {
-                uses[other.at].in_finally
-                    && (other.root == write.root || is_stored(other.root) && is_stored(write.root))
-            };
-            if write.root.is_some() && writes.iter().any(restores) {
-                continue;
-            }
-            match (write.root.filter(|_| !is_stored(write.root)), write.style) {
-                (Some(root), WriteStyle::Overwrites) => self.labelled_edge(member, root, EdgeKind::Sets, statement),
-                (Some(root), WriteStyle::Clears) => self.labelled_edge(member, root, EdgeKind::Clears, statement),
-                _ => {}
-            }
-            add_feeding(uses, write.at, declaration, &mut feeding);
-        }
-        for at in feeding {
-            self.labelled_edge(
-                member,
-                node,
-                EdgeKind::Feeds,
-                uses[at].statement.filter(|_| !declaration.statements.is_empty()),
-            );
-            for index in starts[at]..starts[at + 1] {
-                let edge = self.links.edges[index];
-                if edge.from == member {
-                    self.links.edges.push(Edge { from: node, label: Label::USES, ..edge });
+            // What a writer of a locale or a property is able to do cannot come to its readers through the value.
+            let holds_objects = root.is_none_or(|root| root.kind() != Kind::State) || self.is_groovy;
+            for at in feeding {
+                self.labelled_edge(member, node, EdgeKind::Feeds, statement(at));
+                for index in starts[at]..starts[at + 1] {
+                    let edge = self.links.edges[index];
+                    if edge.from == member && (holds_objects || edge.to.kind() != Kind::Ability) {
+                        self.links.edges.push(Edge { from: node, label: Label::USES, ..edge });
+                    }
                 }
             }
         }
@@ -105,7 +125,7 @@ impl Linker<'_> {
                     writes.push(RootWrite { at, root, style: *style, through: through.map(write_node) });
                 }
                 Target::MetaclassEdit(name) => writes.push(overwrite(super::dynamic::extension_key(name.as_deref()))),
-                Target::Store(callee) => writes.push(overwrite(write_node(*callee))),
+                Target::Store(callee) => writes.push(overwrite(self.member_key(*callee).with(Kind::Callers))),
                 Target::Library(call)
                     if ["set", "clear", "add", "insert", "remove", "getProperties"]
                         .iter()

@@ -36,9 +36,9 @@ fn provider_key(binary: &str) -> Key {
     wildcard(&binary.replace('$', "."), "()")
 }
 
-/// Stands for every file that is not a source, for a name that no string in the code spells.
-pub fn any_data_key() -> Key {
-    wildcard("", "/")
+/// A class or an enum's constant of that name, in any letter case, is asked for its name.
+pub fn spelled_key(name: &str) -> Key {
+    wildcard(&name.to_lowercase().replace(['_', '-'], ""), "?")
 }
 
 pub fn package_key(package: &str) -> Key {
@@ -135,6 +135,9 @@ pub fn pattern_keys(parts: &[Option<Name>], add: &mut dyn FnMut(Key)) {
     for part in parts.iter().flatten().filter(|part| part.contains(' ') && part.contains('.')) {
         qualified_names(part.as_bytes()).iter().for_each(|name| add(text(name)));
     }
+    if matches!(parts, [None, Some(dot), None, ..] if dot == ".") {
+        add(Ability::SearchesPackages.into());
+    }
     if start.contains(' ') && !start.contains('/') {
         return;
     }
@@ -166,7 +169,13 @@ pub fn pattern_keys(parts: &[Option<Name>], add: &mut dyn FnMut(Key)) {
 pub fn opened_keys(path: &str, add: &mut dyn FnMut(Key)) {
     if path.len() <= LONGEST_PATH && !path.is_empty() {
         let path = path.replace('\\', "/");
-        add(opened(trim_path(&path)));
+        if path.starts_with("..") && trim_path(&path).is_empty() {
+            add(opened(".."));
+        }
+        // `/` is the root of the class path or of the disk, not the project.
+        if !trim_path(&path).is_empty() || path.starts_with('.') {
+            add(opened(trim_path(&path)));
+        }
         literal_keys(&path, add);
     }
 }
@@ -176,13 +185,14 @@ pub fn class_edges(own: Key, binary: &str, simple: &str, package: &str) -> Vec<E
     let (name, object, exposed) = (class_name_key(binary), own.with(Kind::Class), own.with(Kind::Exposed));
     let mut edges = vec![
         Edge::guarded(name, object, Key::ALWAYS),
+        Edge::guarded(own, spelled_key(simple), Ability::NamesCode),
         Edge::guarded(provider_key(binary), own.with(Kind::Constructors), Key::ALWAYS),
         Edge::guarded(name, exposed, Ability::UsesUnknownLibrary),
         Edge::guarded(name, own.with(Kind::Serialized), Ability::Serializes),
         Edge::guarded(Key::named(Kind::Word, simple), exposed, Key::ALWAYS),
         Edge::guarded(package_key(package), object, Ability::LoadsClasses),
-        Edge::guarded(text(package), package_key(package), Key::ALWAYS),
-        Edge::guarded(object, package_key(package), Ability::AsksPackage),
+        Edge::guarded(text(package), package_key(package), Ability::SearchesPackages),
+        Edge::guarded(object, text(package), Ability::AsksPackage),
         Edge::guarded(wildcard("", last_word(simple)), object, Ability::LoadsClasses),
         Edge::guarded(wildcard(package, last_word(simple)), object, Ability::LoadsClasses),
     ];
@@ -194,7 +204,7 @@ pub fn class_edges(own: Key, binary: &str, simple: &str, package: &str) -> Vec<E
     // A top-level domain alone is too common a word to stand for all that is under it.
     while let Some((outer, _)) = inner.rsplit_once('.').filter(|(outer, _)| outer.len() > 3) {
         edges.push(Edge::guarded(package_key(outer), package_key(inner), Key::ALWAYS));
-        edges.push(Edge::guarded(text(outer), package_key(outer), Key::ALWAYS));
+        edges.push(Edge::guarded(text(outer), package_key(outer), Ability::SearchesPackages));
         edges.push(Edge::guarded(wildcard(outer, last_word(simple)), object, Ability::LoadsClasses));
         inner = outer;
     }
@@ -222,6 +232,38 @@ pub fn script_edges(script: Key, words: &[Name]) -> Vec<Edge> {
     targets.map(|to| Edge::guarded(script, to, Key::ALWAYS)).collect()
 }
 
+/// What a test must do for a library to load a file that no code names.
+pub fn conventional_reader(path: &str) -> Ability {
+    let name = file_name(path);
+    let is_from = |packages: &[&str]| packages.iter().any(|package| name.starts_with(package));
+    match () {
+        () if is_from(&["javax.annotation.processing."]) => Ability::UsesGenerated,
+        () if is_from(&[
+            "java.",
+            "javax.",
+            "org.junit.",
+            "org.testng.",
+            "org.spockframework.",
+            "org.codehaus.groovy.",
+            "junit",
+        ]) =>
+        {
+            Ability::Runs
+        }
+        () if configures_logging(path)
+            || path.contains("mockito")
+            || is_from(&["org.slf4j.", "org.apache.logging."]) =>
+        {
+            Ability::UsesLibrary
+        }
+        () => Ability::UsesUnknownLibrary,
+    }
+}
+
+fn configures_logging(path: &str) -> bool {
+    ["log4j", "logback", "logging."].iter().any(|start| file_name(path).starts_with(start))
+}
+
 /// The edges from a data file to whatever it names.
 pub fn data_edges(path: &str, words: &[Name]) -> Vec<Edge> {
     let file = Key::named(Kind::File, path);
@@ -235,10 +277,23 @@ pub fn data_edges(path: &str, words: &[Name]) -> Vec<Edge> {
             |to: Key| Edge { label: Label::new(EdgeKind::Prepares, None), ..Edge::guarded(file, to, Key::ALWAYS) };
         return providers.map(|provider| provide(provider_key(provider))).collect();
     }
+    // The packages in a logging configuration name loggers.
+    let counts = |word: &&Name| !configures_logging(path) || word.contains(char::is_uppercase);
     match words.iter().all(|word| word.contains('.')) {
-        true => words.iter().map(|word| Edge::guarded(file, text(word), Key::ALWAYS)).collect(),
+        true => words.iter().filter(counts).map(|word| Edge::guarded(file, text(word), Key::ALWAYS)).collect(),
         false => script_edges(file, words),
     }
+}
+
+/// The strings by which a test outside the module in `folder` can get to a path inside it.
+pub fn keys_into_module(folder: &str, path: &str) -> Vec<Key> {
+    let start = folder.len() - file_name(folder).len();
+    let ends = path.match_indices('/').map(|(end, _)| end).filter(|end| *end >= folder.len()).chain([path.len()]);
+    let tails = ends.flat_map(|end| [path.get(..end), path.get(start..end)]).flatten();
+    tails
+        .flat_map(|tail| [opened(tail)].into_iter().chain(tail.contains('/').then(|| text(tail))))
+        .chain([opened("..")])
+        .collect()
 }
 
 /// How a file comes to be read.
@@ -256,10 +311,11 @@ pub fn readers(path: &str, root_len: usize, is_source: bool) -> Readers {
     let (name, suffix) = (file_name(path), extension(file_name(path)));
     let mut specific = vec![reads(text(name))];
     let mut general = vec![Edge::guarded(opened(""), wildcard("", ""), Ability::ListsFolders), reads(wildcard("", ""))];
-    general.extend(suffix.map(|suffix| reads(wildcard("", suffix))));
+    // A source is not on the class path, so only a name with a part of its root can lead to it.
     if !is_source {
+        general.extend(suffix.map(|suffix| reads(wildcard("", suffix))));
         specific.push(reads(sibling_key(path)));
-        general.extend((root_len > 0).then(|| reads(any_data_key())));
+        general.push(reads(spelled_key(name.split('.').next().unwrap_or(name))));
         // A bundle or a view is named without its locale and extension, and with dots for folders.
         let stems = name.match_indices(['.', '_']).map(|(end, _)| end).filter(|end| *end > 0);
         for stem_end in stems.map(|end| path.len() - name.len() + end) {
@@ -273,7 +329,7 @@ pub fn readers(path: &str, root_len: usize, is_source: bool) -> Readers {
         let edges = if is_telling { &mut specific } else { &mut general };
         edges.extend(suffix.map(|suffix| reads(wildcard(own_name, suffix))));
         let starts = std::iter::once(0).chain(folder.match_indices('/').map(|(slash, _)| slash + 1));
-        for tail in starts.map(|start| &folder[start..]) {
+        for tail in starts.filter(|start| !is_source || *start < root_len.max(1)).map(|start| &folder[start..]) {
             if is_telling || tail.contains('/') {
                 edges.push(reads(text(tail)));
             } else if end < root_len || !is_source {
