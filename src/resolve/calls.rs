@@ -260,7 +260,8 @@ impl Binder<'_> {
                 self.write(call.operands, arg.root, WriteStyle::Overwrites, None);
             }
         }
-        if decl.flags.has(Flags::SETS_STATIC) {
+        let overwrites_self = decl.flags.has(Flags::MUTATES_SELF) && !decl.flags.has(Flags::MEMOIZES);
+        if decl.flags.has(Flags::SETS_STATIC) || (overwrites_self && self.serves_several_tests(member.class)) {
             self.note_from(call.operands, Target::Store(member));
         }
         if decl.value.is_empty() {

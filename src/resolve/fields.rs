@@ -175,7 +175,7 @@ impl Binder<'_> {
     }
 
     /// Whether one instance of the class may be used by several tests.
-    fn serves_several_tests(&mut self, class: ClassId) -> bool {
+    pub(super) fn serves_several_tests(&mut self, class: ClassId) -> bool {
         let (program, ancestry) = (self.resolver.program, self.resolver.ancestry(class));
         *program.info(class).is_shared.get_or_init(|| {
             let shares = |Applied { annotation, .. }: &Applied<'_>| {

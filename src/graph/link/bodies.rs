@@ -39,6 +39,7 @@ impl Linker<'_> {
                 (target, None) => self.use_edges(target, statement, None),
             }
 
+            self.joined_text_edges(used, &bound.body[used.operands as usize..at as usize]);
             *binding = self.binding;
         }
         starts.push(self.links.edges.len());
@@ -84,6 +85,25 @@ impl Linker<'_> {
                 {
                     self.edge(init, self.class_key(Kind::Init, field.class));
                 }
+            }
+        }
+    }
+
+    /// Words that a builder or a joiner puts together may be the start of a package's or a folder's name.
+    fn joined_text_edges(&mut self, used: &Use, operands: &[Use]) {
+        if !matches!(&used.target, Target::Library(call) if ["append", "concat", "join"].contains(&call.name.as_str()))
+        {
+            return;
+        }
+        let texts = operands.iter().filter_map(|operand| {
+            if let Target::Text(text) = &operand.target { Some(text.trim_matches(['.', '/'])) } else { None }
+        });
+        let words: Vec<&str> = texts.filter(|word| !word.is_empty()).collect();
+        if (2..8).contains(&words.len()) && words.iter().all(|word| !word.contains(' ')) {
+            for separator in [".", "/"] {
+                text::pattern_keys(&[Some((words.join(separator) + separator).into()), None], &mut |key| {
+                    self.reach(key)
+                });
             }
         }
     }
