@@ -121,7 +121,9 @@ impl Probes<'_> {
         }
         if statement.kind == StatementKind::Entering {
             let first = declaration.children(index).next().and_then(|block| declaration.children(block).next())?;
-            return self.statement(declaration, first).and_then(|_| self.actors(statement.first_line, statement.last_line));
+            return self
+                .statement(declaration, first)
+                .and_then(|_| self.actors(statement.first_line, statement.last_line));
         }
         let inner = || {
             declaration

@@ -37,7 +37,8 @@ struct Scoped<'a> {
 impl Scoped<'_> {
     /// Asks `reaching` about all seeds and roots at once. `is_known` changes need only the seeds beside their bodies.
     fn met(&self, is_known: impl Fn(usize) -> bool, reaching: impl FnOnce(&[Key]) -> Vec<RoaringBitmap>) -> Vec<Met> {
-        let seeds = |at: usize| if is_known(at) { &self.changes[at].seeds_beside_body } else { &self.changes[at].seeds };
+        let seeds =
+            |at: usize| if is_known(at) { &self.changes[at].seeds_beside_body } else { &self.changes[at].seeds };
         let mut keys: Vec<Key> =
             (0..self.changes.len()).flat_map(|at| seeds(at).iter().chain(&self.scopes[at].roots)).copied().collect();
         keys.sort_unstable();
@@ -108,7 +109,9 @@ impl<'p> Comparison<'p> {
         for (((met, hits), change), scope) in met.iter_mut().zip(hits).zip(scoped.changes).zip(&scoped.scopes) {
             let is_ignored = scope.limit.as_ref().is_some_and(RoaringBitmap::is_empty);
             match hits {
-                Some(hits) => (met.directly, met.ran) = (scope.within(hits.may) | &met.directly, scope.within(hits.ran)),
+                Some(hits) => {
+                    (met.directly, met.ran) = (scope.within(hits.may) | &met.directly, scope.within(hits.ran))
+                }
                 None if change.lines.is_none() && !is_ignored => met.directly |= records.readers(change),
                 None => {}
             }

@@ -189,10 +189,15 @@ impl<'a> Scan<'a> {
     fn dropped_result(&mut self, parts: &'a [Expr]) {
         let [Expr::Call(call)] = parts else { return };
         let Some(object) = call.object.as_ref().filter(|_| MUTATORS.is_called_for_effect(&call.name)) else { return };
+        let is_parameter = |arg: &Expr| matches!(arg, Expr::Local { index, .. } if self.body.params.contains(index));
         match (self.holder(object, true), object) {
             (Some(Holder::Argument(_)), _) => {}
             (Some(holder), _) => self.write(Some(holder), self.is_guarded()),
-            (None, Expr::Name(name)) if looks_like_class(name) && self.member.is_static() && self.is_command() => {
+            (None, Expr::Name(name))
+                if looks_like_class(name)
+                    && self.is_command()
+                    && (self.member.is_static() || call.args.iter().any(is_parameter)) =>
+            {
                 self.found.flags |= Flags::SETS_STATIC
             }
             _ => {}

@@ -110,7 +110,10 @@ impl Extractor {
                     && !self.starts_with_local(*object))
         };
         match node.role() {
-            Role::FieldAccess if node.children().map(Node::role).skip(1).eq([Role::Identifier]) && node.get(Slot::Object).filter(is_implied).is_some() => {
+            Role::FieldAccess
+                if node.children().map(Node::role).skip(1).eq([Role::Identifier])
+                    && node.get(Slot::Object).filter(is_implied).is_some() =>
+            {
                 self.marks[node.index] = Mark::Abridged;
             }
             Role::Call if node.child(Role::Super).is_none() => {

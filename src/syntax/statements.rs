@@ -199,7 +199,9 @@ fn statement_kind(node: Node<'_>) -> StatementKind {
     };
     match node.role() {
         Role::Jump => StatementKind::Silent,
-        _ if node.role() == Role::Block || node.children().next().is_some_and(|first| first.slot() == Slot::Body) => StatementKind::Entering,
+        _ if node.role() == Role::Block || node.children().next().is_some_and(|first| first.slot() == Slot::Body) => {
+            StatementKind::Entering
+        }
         Role::Local if node.children().all(|child| child.get(Slot::Value).is_none()) => StatementKind::Silent,
         role if role.declares_type() => StatementKind::Silent,
         _ if calls_at_once().is_some_and(|part| is_call(part) && part.last_line() == node.first_line()) => {

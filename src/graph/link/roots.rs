@@ -65,9 +65,11 @@ impl Linker<'_> {
         for same_root in writes.chunk_by(|first, second| first.root == second.root) {
             let (root, is_call) = (same_root[0].root, same_root[0].is_call());
             // Each root gets its own node, so that what feeds one write does not pass to another's readers.
-            let node = root.map_or(member.with(Kind::Write), |root| Key::new(Kind::RootWrite, mix(member.bits(), root.bits())));
+            let node = root
+                .map_or(member.with(Kind::Write), |root| Key::new(Kind::RootWrite, mix(member.bits(), root.bits())));
             // What a `finally` block puts back is seen by no other test, unless the member itself changes.
-            let is_restored = root.is_some() && (same_root.iter().any(|write| uses[write.at].in_finally) || (is_call && restores_through_call));
+            let is_restored = root.is_some()
+                && (same_root.iter().any(|write| uses[write.at].in_finally) || (is_call && restores_through_call));
             let mut feeding = FxHashSet::default();
             for write in same_root {
                 if let Some(callee) = write.through {
@@ -90,10 +92,10 @@ impl Linker<'_> {
                     self.labelled_edge(member, root, kind, statement(write.at));
                 }
                 if matches!(write.style, WriteStyle::Overwrites | WriteStyle::Memoizes) {
+                    self.labelled_edge(node, member.with(Kind::Callers), EdgeKind::Inherits, None);
                     add_feeding(uses, write.at, declaration, &mut feeding);
                 }
                 if write.style == WriteStyle::Overwrites {
-                    self.labelled_edge(node, member.with(Kind::Callers), EdgeKind::Inherits, None);
                     // What lies between two writes decides whether the second happens, if only by throwing.
                     let last = if is_call { write.at } else { same_root[same_root.len() - 1].at };
                     feeding.extend(write.at..if fails_for_good { uses.len() } else { last });
