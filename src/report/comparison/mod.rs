@@ -247,14 +247,15 @@ impl ComparisonReport {
                 };
                 rows().flat_map(|row| &row.measurements).filter(is_miss).count().to_string()
             };
+            let run = rows().filter(|row| row.verdict != Verdict::NotRun).count();
             let breaking = rows().filter(|row| row.verdict == Verdict::BreaksTests).count();
-            cells([name, &rows().count(), &breaking]).into_iter().chain(missing.iter().map(with_miss)).collect()
+            cells([name, &run, &breaking]).into_iter().chain(missing.iter().map(with_miss)).collect()
         };
         let names = missing.iter().map(|totals| totals.name());
         Table {
             title,
             text_columns: 1,
-            head: cells([&"Changes with a miss", &"Tried", &"Break tests"]).into_iter().chain(names).collect(),
+            head: cells([&"Changes with a miss", &"Run", &"Break tests"]).into_iter().chain(names).collect(),
             body: self.rows.iter().map(&group).collect::<BTreeSet<_>>().into_iter().map(line).collect(),
         }
     }

@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-use super::{ComparisonReport, StrategyTotals, Table, percent, share};
+use super::{ComparisonReport, StrategyTotals, Table, percent};
 use crate::study::compare::MapAge;
 
 /// The drawing area of a plot, in the units of its `viewBox`.
@@ -63,10 +63,8 @@ impl Plot {
     }
 }
 
-/// Five equal steps from `from` to `to`, which are shares.
-fn share_ticks(from: f64, to: f64, position: impl Fn(f64) -> f64) -> Vec<(f64, String)> {
-    let tick = |step: u8| f64::from(step) / 5.0;
-    (0..=5).map(|step| (position(tick(step)), format!("{:.0}%", (from + (to - from) * tick(step)) * 100.0))).collect()
+fn share_ticks(position: impl Fn(f64) -> f64) -> Vec<(f64, String)> {
+    (0..=100).step_by(20).map(|percent| (position(f64::from(percent) / 100.0), format!("{percent}%"))).collect()
 }
 
 fn upward(fraction: f64) -> f64 {
@@ -88,20 +86,27 @@ impl ComparisonReport {
         self.strategies.chunk_by(|first, second| first.strategy == second.strategy).enumerate()
     }
 
+    /// The scale of misses is logarithmic, since the step from none to one matters most.
     fn size_against_safety(&self) -> Option<Plot> {
-        let caught = |totals: &StrategyTotals| share(totals.failures.saturating_sub(totals.missed), totals.failures);
-        let lowest = self.strategies.iter().filter_map(caught).reduce(f64::min)?;
-        let floor = ((lowest * 20.0).floor() / 20.0).min(0.95);
-        let series = |colour, totals: &StrategyTotals| {
-            let (caught, size) = (caught(totals)?, totals.test_share);
-            let tip = format!("{}: {} of the tests, {} missed", totals.name(), percent(Some(size)), totals.missed);
-            let points = vec![(rightward(size), upward((caught - floor) / (1.0 - floor)), tip)];
-            Some(Series { name: format!("{} ({} missed)", totals.name(), totals.missed), colour, points, label_y: 0.0 })
+        let most = self.strategies.iter().filter(|totals| totals.failures > 0).map(|totals| totals.missed).max()?;
+        let decades = most.max(1).ilog10() + 1;
+        let y = |missed: u64| {
+            upward(if missed == 0 { 0.0 } else { ((missed as f64).log10() + 1.0) / f64::from(decades + 1) })
         };
-        let all =
-            self.by_name().flat_map(|(colour, same)| same.iter().filter_map(move |totals| series(colour, totals)));
-        let ticks = [share_ticks(0.0, 1.0, rightward), share_ticks(floor, 1.0, upward)];
-        Some(Plot::new("Size against safety", ["Tests selected", "Failing tests selected"], ticks, all.collect()))
+        let series = |colour, totals: &StrategyTotals| {
+            let tip = format!(
+                "{}: {} of the tests, {} missed",
+                totals.name(),
+                percent(Some(totals.test_share)),
+                totals.missed
+            );
+            let points = vec![(rightward(totals.test_share), y(totals.missed), tip)];
+            Series { name: format!("{}: {}", totals.name(), totals.missed), colour, points, label_y: 0.0 }
+        };
+        let all = self.by_name().flat_map(|(colour, same)| same.iter().map(move |totals| series(colour, totals)));
+        let marks = std::iter::once(0).chain((0..=decades).map(|power| 10_u64.saturating_pow(power)));
+        let ticks = [share_ticks(rightward), marks.map(|missed| (y(missed), missed.to_string())).collect()];
+        Some(Plot::new("Size against safety", ["Tests selected", "Failing tests missed"], ticks, all.collect()))
     }
 
     /// A strategy that reads no map is a level line.
@@ -118,7 +123,7 @@ impl ComparisonReport {
             });
             Series { name: same[0].strategy.clone(), colour, points: points.collect(), label_y: 0.0 }
         };
-        let ticks = [ages.iter().map(|age| (x(*age), age.to_string())).collect(), share_ticks(0.0, 1.0, upward)];
+        let ticks = [ages.iter().map(|age| (x(*age), age.to_string())).collect(), share_ticks(upward)];
         let axes = ["Age of the map, in commits", "Tests selected"];
         Some(Plot::new("Size against map age", axes, ticks, self.by_name().map(series).collect()))
     }

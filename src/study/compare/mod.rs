@@ -130,8 +130,8 @@ struct Study<'a> {
     plan: &'a Plan<'a>,
     scratch: &'a Scratch,
     oracle: Oracle<'a>,
-    /// By the commit at which it was recorded.
-    maps: FxHashMap<CommitId, Option<tempfile::TempPath>>,
+    /// By base and age.
+    maps: FxHashMap<(CommitId, u32), Option<PathBuf>>,
 }
 
 impl<'a> Study<'a> {
@@ -222,29 +222,31 @@ impl<'a> Study<'a> {
         let mut maps = Vec::new();
         let ages = if self.needs_maps() { &self.plan.map_ages[..] } else { &[] };
         for &age in ages {
-            let commit = subjects::ancestor(&self.scratch.project.repo, base, age);
-            if let Some(commit) = commit.filter(|commit| !self.maps.contains_key(commit)) {
-                let map = self.bake(commit, self.time_limit(base)?)?;
-                self.maps.insert(commit, map);
+            if !self.maps.contains_key(&(base, age)) {
+                let commit = subjects::ancestor(&self.scratch.project.repo, base, age);
+                let map = commit.map(|commit| self.bake(commit, age, self.time_limit(base)?)).transpose()?.flatten();
+                if map.is_none() {
+                    let why = "that commit is absent, does not build, or was not run";
+                    self.user.note(format!("no map of age {age} for {base:.10}: {why}"));
+                }
+                // Each base overwrites the files of the one before it.
+                self.maps.retain(|(other, _), _| *other == base);
+                self.maps.insert((base, age), map);
             }
-            match commit.and_then(|commit| self.maps[&commit].as_ref()) {
-                Some(path) => maps.push((MapAge::Commits(age), MapChoice::File(path.to_path_buf()))),
-                None => self.user.note(format!(
-                    "no map of age {age} for {base:.10}: that commit is absent, does not build, or was not run"
-                )),
-            }
+            let path = self.maps[&(base, age)].as_ref();
+            maps.extend(path.map(|path| (MapAge::Commits(age), MapChoice::File(path.clone()))));
         }
         Ok(maps)
     }
 
-    fn bake(&self, commit: CommitId, limit: Duration) -> Result<Option<tempfile::TempPath>, CompareError> {
+    /// The file stays, so that `explain` can be asked about a row.
+    fn bake(&self, commit: CommitId, age: u32, limit: Duration) -> Result<Option<PathBuf>, CompareError> {
         let Ok(recording) = self.oracle.recording(commit, limit)? else { return Ok(None) };
         let project = &self.scratch.project;
         let tree = Tree::stored(project.index_of_commit(commit)?);
         let about = About { commit: Some(commit.to_string()), ..About::default() };
         let map = map::bake(&tree, &Roster::of(&tree), &recording, project.repo.prefix(), about, true);
-        let folder = project.repo.state_dir().at(project.repo.root())?;
-        let path = tempfile::NamedTempFile::new_in(&folder).at(&folder)?.into_temp_path();
+        let path = project.repo.state_dir().at(project.repo.root())?.join(format!("map-{age}"));
         map.save(&path).at(&path)?;
         Ok(Some(path))
     }
