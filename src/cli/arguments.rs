@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use super::{audit, compare, import, inspect, record, run, select};
+use super::{audit, compare, generate, import, inspect, record, run, select, views};
 use crate::report::shell_word;
 use crate::select::{MapChoice, Question};
 
@@ -31,6 +31,12 @@ pub enum Command {
     Import(import::ImportArguments),
     /// Tell why a test is selected, or why it is safe to skip
     Explain(select::ExplainArguments),
+    /// Show which of the changed lines and branches the tests execute
+    Coverage(views::CoverageArguments),
+    /// List the HTTP endpoints, jobs, listeners and main methods that a change reaches
+    Impact(views::ImpactArguments),
+    /// Tell what someone writing tests for a class needs to know
+    Brief(views::BriefArguments),
     /// Check another tool's selection for tests that it left out
     Audit(audit::AuditArguments),
     /// Measure selection strategies over commits, reversed commits or mutants
@@ -39,6 +45,20 @@ pub enum Command {
     Status(inspect::StatusArguments),
     /// Export the dependency graph
     Graph(inspect::GraphArguments),
+    #[command(flatten)]
+    Standalone(Standalone),
+}
+
+#[derive(Subcommand)]
+pub enum Standalone {
+    /// Serve select, run, explain, coverage, impact and brief to coding agents, over stdio
+    Mcp,
+    /// Print a shell's completion script
+    Completions(generate::CompletionsArguments),
+    /// Print the man page
+    Man(generate::ManArguments),
+    /// Print the JSON Schema of a command's JSON
+    Schema(generate::SchemaArguments),
 }
 
 #[derive(Args, Clone, Default)]

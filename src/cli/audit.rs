@@ -4,10 +4,9 @@ use std::io::Read;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use clap::Args;
+use clap::{Args, ValueEnum};
 
 use super::arguments::ChangeArguments;
-use super::select::SelectFormat;
 use super::strategy::{NamedStrategy, strategy_parser};
 use super::{Exit, print};
 use crate::report::audit::{AuditReport, completed};
@@ -15,6 +14,17 @@ use crate::report::{self, count};
 use crate::select::strategy::MapUse;
 use crate::select::{Comparison, Project};
 use crate::study::audit::{self, Listing, Matched};
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum AuditFormat {
+    /// One screen
+    #[default]
+    Human,
+    /// One test id a line, sorted
+    List,
+    /// Under 4 KB, unless --verbose
+    Json,
+}
 
 #[derive(Args)]
 pub struct AuditArguments {
@@ -27,7 +37,7 @@ pub struct AuditArguments {
     change: ChangeArguments,
     /// `list` prints the completed selection
     #[arg(long, value_enum, default_value_t, help_heading = "Output")]
-    format: SelectFormat,
+    format: AuditFormat,
     /// Cut no list short
     #[arg(long, short, help_heading = "Output")]
     verbose: bool,
@@ -50,9 +60,9 @@ pub fn audit(project: &Project, arguments: &AuditArguments) -> Result<Exit> {
     let audited = arguments.file.as_ref().map_or(strategy.name().into(), |file| file.display().to_string());
     let report = || AuditReport::new(audited, &needed, &theirs, &gaps);
     print(&match arguments.format {
-        SelectFormat::Human => report().human(arguments.verbose),
-        SelectFormat::Json => report::json(&report(), arguments.verbose),
-        SelectFormat::List => {
+        AuditFormat::Human => report().human(arguments.verbose),
+        AuditFormat::Json => report::json(&report(), arguments.verbose),
+        AuditFormat::List => {
             theirs.unmatched.iter().for_each(|name| project.note(format!("no test is named {name}")));
             project.note(match comparison.is_empty() {
                 true => format!("nothing to compare with {}", comparison.base_choice.origin),

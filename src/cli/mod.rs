@@ -3,12 +3,15 @@
 mod arguments;
 mod audit;
 mod compare;
+mod generate;
 mod import;
 mod inspect;
+mod mcp;
 mod record;
 mod run;
 mod select;
 mod strategy;
+mod views;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -18,7 +21,7 @@ use clap::Parser;
 
 use crate::select::{Project, with_deep_stacks};
 use crate::session::SessionError;
-use arguments::{Arguments, Command};
+use arguments::{Arguments, Command, Standalone};
 
 /// How a command ended; `docs/commands.md` lists the codes.
 #[derive(Clone, Copy, PartialEq)]
@@ -40,8 +43,22 @@ pub fn main() -> ExitCode {
 }
 
 fn run(arguments: Arguments) -> Result<Exit> {
+    match arguments.command.unwrap_or(Command::Select(arguments.select)) {
+        Command::Standalone(Standalone::Mcp) => mcp::serve(),
+        Command::Standalone(Standalone::Completions(arguments)) => generate::completions(&arguments),
+        Command::Standalone(Standalone::Man(arguments)) => generate::man(&arguments),
+        Command::Standalone(Standalone::Schema(arguments)) => generate::schema(&arguments),
+        command => run_in_project(command),
+    }
+}
+
+fn run_in_project(command: Command) -> Result<Exit> {
     let project = Project::open(&std::env::current_dir()?)?;
-    let exit = match arguments.command.unwrap_or(Command::Select(arguments.select)) {
+    let exit = match command {
+        Command::Standalone(_) => unreachable!("these need no project"),
+        Command::Coverage(arguments) => views::coverage(&project, &arguments),
+        Command::Impact(arguments) => views::impact(&project, &arguments),
+        Command::Brief(arguments) => views::brief(&project, &arguments),
         Command::Select(arguments) => select::select(&project, &arguments),
         Command::Run(arguments) => run::run(&project, &arguments),
         Command::Record(arguments) => record::record(&project, &arguments),

@@ -5,7 +5,7 @@ use clap::{Args, ValueEnum};
 
 use super::arguments::{ChangeArguments, Format, OutputArguments};
 use super::strategy::StrategyArgument;
-use super::{Exit, print};
+use super::{Exit, print, views};
 use crate::report::explanation::ExplanationReport;
 use crate::report::selection::{self, SelectionReport};
 use crate::report::{self};
@@ -20,6 +20,10 @@ pub enum SelectFormat {
     List,
     /// Under 4 KB, unless --verbose
     Json,
+    /// For a pull request's comment
+    Markdown,
+    /// One self-contained page, with the diff
+    Html,
 }
 
 #[derive(Args)]
@@ -39,10 +43,13 @@ pub fn select(project: &Project, arguments: &SelectArguments) -> Result<Exit> {
     let comparison = project.compare_for(arguments.strategy.get(), &arguments.change.question())?;
     let selection = comparison.select_by(arguments.strategy.get())?;
     let run = || arguments.strategy.added_to(arguments.change.run_command());
-    let report = |with_tests| SelectionReport::new(&selection, run(), with_tests);
+    let named = selection.named_tests(&arguments.change.map.choice())?;
+    let report = |with_tests| SelectionReport::new(&selection, run(), with_tests).with_named(&named);
     print(&match arguments.format {
         SelectFormat::Human => selection::human(&selection, &report(false), arguments.verbose),
         SelectFormat::Json => report::json(&report(arguments.verbose), arguments.verbose),
+        SelectFormat::Markdown => views::markdown(&selection, &report(false), arguments.verbose),
+        SelectFormat::Html => views::html(&selection, &arguments.change.question(), &report(false), arguments.verbose),
         SelectFormat::List => {
             // A list has no room to say why it is complete or empty.
             selection.warning().into_iter().for_each(|warning| project.note(warning));
@@ -53,7 +60,7 @@ pub fn select(project: &Project, arguments: &SelectArguments) -> Result<Exit> {
                 }
                 _ => {}
             }
-            selection::list(&selection)
+            selection::list(&selection, &named)
         }
     })
 }

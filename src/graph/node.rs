@@ -6,7 +6,7 @@ use strum::FromRepr;
 use crate::syntax::{Declaration, DeclarationKind, hash_text, mix};
 
 /// What reaching a node means for a test. Maps store the numbers of the first two, which must stay first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, FromRepr, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, FromRepr, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[repr(u8)]
 pub enum Kind {
@@ -176,7 +176,7 @@ impl From<Ability> for Key {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, FromRepr, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, FromRepr, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[repr(u8)]
 pub enum EdgeKind {

@@ -1,6 +1,7 @@
 //! The result of `audit`.
 
 use roaring::RoaringBitmap;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::selection::MapReport;
@@ -8,7 +9,7 @@ use super::{SCHEMA, count, printable, section};
 use crate::select::{Hop, Selection};
 use crate::study::audit::{BlindSpot, Gap, Matched};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct AuditReport {
     pub schema: u32,
@@ -28,7 +29,7 @@ pub struct AuditReport {
     pub unmatched: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct GapReport {
     pub blind_spot: BlindSpot,
@@ -126,5 +127,5 @@ impl GapReport {
 /// Their tests with those that they left out, one id a line.
 pub fn completed(mut needed: Selection<'_>, theirs: &RoaringBitmap) -> String {
     needed.tests |= theirs;
-    super::selection::list(&needed)
+    super::selection::list(&needed, &[])
 }

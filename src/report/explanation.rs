@@ -1,11 +1,12 @@
 //! The result of `explain`.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{SCHEMA, printable};
 use crate::select::{Explanation, Hop};
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ExplanationReport {
     pub schema: u32,

@@ -3,12 +3,13 @@
 use petgraph::dot::{Config, Dot};
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::SCHEMA;
 use crate::graph::{Ability, EdgeKind, Key, Kind, Roster, Tree};
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Node {
     pub id: usize,
     pub kind: Kind,
@@ -18,7 +19,7 @@ pub struct Node {
     pub location: Option<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Link {
     pub from: usize,
     pub to: usize,
@@ -26,6 +27,13 @@ pub struct Link {
     /// A node that a test must also reach to take this edge.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub guard: Option<usize>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Document<'a> {
+    schema: u32,
+    nodes: Vec<&'a Node>,
+    edges: Vec<&'a Link>,
 }
 
 pub struct GraphReport(DiGraph<Node, Link>);
@@ -58,12 +66,6 @@ impl GraphReport {
     }
 
     pub fn json(&self) -> String {
-        #[derive(Serialize)]
-        struct Document<'a> {
-            schema: u32,
-            nodes: Vec<&'a Node>,
-            edges: Vec<&'a Link>,
-        }
         let document =
             Document { schema: SCHEMA, nodes: self.0.node_weights().collect(), edges: self.0.edge_weights().collect() };
         serde_json::to_string(&document).expect("plain data") + "\n"

@@ -1,9 +1,15 @@
 //! Turns results into text and JSON. Users' text stays text in every format.
 
 pub mod audit;
+pub mod brief;
 pub mod comparison;
+pub mod coverage;
 pub mod explanation;
 pub mod graph;
+pub mod impact;
+mod markup;
+pub mod page;
+pub mod review;
 pub mod run;
 pub mod run_xml;
 pub mod selection;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::shadow::ShadowReport;
@@ -9,7 +10,7 @@ use super::{SCHEMA, count, printable, section, short_commit};
 use crate::jvm::{Ending, NotRun, Reason, Status, TestResult};
 use crate::session::{MapSummary, Planned, RunResult};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct RunReport {
     pub schema: u32,
@@ -43,7 +44,7 @@ pub struct RunReport {
     compiled: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
     Passed,
@@ -53,7 +54,7 @@ pub enum Verdict {
     Interrupted,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ResultReport {
     pub id: String,
     pub module: String,
@@ -66,14 +67,14 @@ pub struct ResultReport {
     pub frame: Option<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct NotRunReport {
     pub id: String,
     pub module: String,
     pub reason: String,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct MapUpdate {
     pub path: String,
     pub tests: u64,
@@ -263,7 +264,7 @@ pub fn announcement(planned: &Planned) -> String {
 }
 
 /// The result of `--dry-run`.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct PlanReport {
     pub schema: u32,

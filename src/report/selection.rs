@@ -2,13 +2,17 @@
 
 use std::collections::BTreeSet;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{SCHEMA, count, printable, section, short_commit};
 use crate::change::ChangeKind;
-use crate::select::{Comparison, Mark, Selection, Validity};
+use crate::select::{Comparison, Mark, NamedTest, Selection, Validity};
 
-#[derive(Debug, Serialize)]
+pub(super) const NOTHING_TO_COMPARE: &str =
+    "Nothing to compare: the base and the head are the same. Name another base with --base.";
+
+#[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct SelectionReport {
     pub schema: u32,
@@ -37,11 +41,14 @@ pub struct SelectionReport {
     pub uncovered_count: usize,
     pub uncovered: Vec<String>,
     pub run: String,
+    /// The selected tests that were recorded by name, which the build does not run and `testCount` leaves out.
+    pub named_test_count: usize,
+    pub named_tests: Vec<NamedTest>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tests: Option<Vec<TestReport>>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct MapReport {
     pub commit: Option<String>,
     /// Tests that have a record.
@@ -66,7 +73,7 @@ impl MapReport {
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ChangeReport {
     pub location: String,
     pub kind: ChangeKind,
@@ -78,7 +85,7 @@ pub struct ChangeReport {
     pub reason: Option<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct TestReport {
     pub id: String,
     pub module: String,
@@ -103,6 +110,10 @@ fn test_report(selection: &Selection<'_>, test: u32) -> TestReport {
 }
 
 impl SelectionReport {
+    pub fn with_named(self, tests: &[NamedTest]) -> Self {
+        Self { named_test_count: tests.len(), named_tests: tests.to_vec(), ..self }
+    }
+
     /// `run` is the command that runs this selection.
     pub fn new(selection: &Selection<'_>, run: String, with_tests: bool) -> Self {
         let comparison = selection.comparison;
@@ -156,6 +167,8 @@ impl SelectionReport {
             uncovered_count: uncovered.len(),
             uncovered,
             run,
+            named_test_count: 0,
+            named_tests: Vec::new(),
             tests: with_tests
                 .then(|| sorted(selection).into_iter().map(|(.., test)| test_report(selection, test)).collect()),
         }
@@ -163,9 +176,10 @@ impl SelectionReport {
 }
 
 /// One id a line.
-pub fn list(selection: &Selection<'_>) -> String {
+pub fn list(selection: &Selection<'_>, named: &[NamedTest]) -> String {
     let mut ids: Vec<String> =
         selection.tests.iter().map(|test| printable(&selection.id(test).to_string()).into_owned() + "\n").collect();
+    ids.extend(named.iter().map(|test| printable(&test.id).into_owned() + "\n"));
     ids.sort_unstable();
     ids.dedup();
     ids.concat()
@@ -195,6 +209,8 @@ pub fn human(selection: &Selection<'_>, report: &SelectionReport, is_verbose: bo
     if !report.run_all || is_verbose {
         text += &tests(selection, limit(12));
     }
+    let named = |NamedTest { id, mark, reason }: &NamedTest| format!("{mark:18}  {id}  ({reason})");
+    text += &section("To run outside the build", report.named_tests.iter().map(named), limit(12));
     text += &section("No test reaches", report.uncovered.iter().cloned(), limit(3));
     if report.test_count > 0 {
         text += &format!("\nRun them: {}\n", printable(&report.run));
@@ -202,13 +218,14 @@ pub fn human(selection: &Selection<'_>, report: &SelectionReport, is_verbose: bo
     text
 }
 
-fn headline(report: &SelectionReport) -> String {
+pub(super) fn headline(report: &SelectionReport) -> String {
     let total = count(report.total_tests, "test");
     match &report.run_all_reason {
         _ if report.total_tests == 0 => "No tests were found; `testreach status` shows what was.".into(),
         Some(why) => format!("All {total} are selected: {}", printable(why)),
-        None if report.nothing_to_compare && report.test_count == 0 => {
-            "Nothing to compare: the base and the head are the same. Name another base with --base.".into()
+        None if report.nothing_to_compare && report.test_count == 0 => NOTHING_TO_COMPARE.into(),
+        None if report.test_count == 0 && report.named_test_count > 0 => {
+            format!("{} selected, and none of the build's {total}.", count(report.named_test_count, "named test"))
         }
         None if report.test_count == 0 && report.warning.is_some() => format!("None of {total} is selected."),
         None if report.test_count == 0 => format!("Nothing affected: none of {total} can reach the change."),

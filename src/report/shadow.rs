@@ -1,5 +1,6 @@
 //! What the selection would have missed and saved in `run --shadow`.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::run::duration;
@@ -7,7 +8,7 @@ use super::{count, printable, section};
 use crate::jvm::{Outcome, Status, TestResult};
 use crate::session::Shadow;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ShadowReport {
     pub strategy: String,

@@ -1,5 +1,6 @@
 //! The result of `status`.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::selection::MapReport;
@@ -7,7 +8,7 @@ use super::{SCHEMA, count, printable, section};
 use crate::graph::Reading;
 use crate::select::Comparison;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct StatusReport {
     pub schema: u32,
@@ -29,20 +30,20 @@ pub struct StatusReport {
     pub graph_check: Option<GraphCheck>,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Files {
     pub java: usize,
     pub groovy: usize,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct ModuleReport {
     pub dir: String,
     pub tests: u64,
 }
 
 /// How far the graph covered what the latest recording really executed.
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct GraphCheck {
     /// Pairs of a test and a method or constructor that it ran.

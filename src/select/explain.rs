@@ -1,11 +1,12 @@
 //! The path from a test to a change, or why there is none.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Cause, Comparison, Mark, SelectError, Selection};
 use crate::graph::{Ability, Arrow, EdgeKind, Graph, Key, Kind};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Explanation {
     pub id: String,
@@ -16,7 +17,7 @@ pub struct Explanation {
     pub path: Vec<Hop>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Hop {
     /// `path:line` of the code that leads on, or of the declaration.
     pub location: String,
@@ -147,7 +148,7 @@ impl Selection<'_> {
 
 impl Comparison<'_> {
     /// The code or file that an arrow starts from, if it starts from any.
-    fn hop(&self, graph: &Graph<'_>, arrow: &Arrow) -> Option<Hop> {
+    pub fn hop(&self, graph: &Graph<'_>, arrow: &Arrow) -> Option<Hop> {
         let (from, file) = (arrow.edge.from, arrow.file?);
         match from.kind() {
             Kind::Member | Kind::Write => self

@@ -15,6 +15,7 @@
 mod comparison;
 mod decide;
 mod explain;
+mod named;
 mod project;
 mod records;
 mod scope;
@@ -26,6 +27,7 @@ use std::path::PathBuf;
 pub use comparison::{Comparison, Question};
 pub use decide::Validity;
 pub use explain::{Explanation, Hop};
+pub use named::{NamedRecord, NamedTest, RunMember};
 pub use project::{MapChoice, Project};
 pub use records::Records;
 pub use scope::Widening;

@@ -177,7 +177,8 @@ impl<'c> Records<'c> {
         by_key.get(&key).cloned().unwrap_or_default()
     }
 
-    fn member(&self, key: Key, file: u32, is_stored: bool) -> Option<Rc<Recorded>> {
+    /// What the map has on a member of the base, if `is_stored`, or of the head.
+    pub fn member(&self, key: Key, file: u32, is_stored: bool) -> Option<Rc<Recorded>> {
         let tree = self.comparison.tree(is_stored);
         let find = || {
             let shape = self

@@ -1,6 +1,7 @@
 //! The selected tests, each with its mark and reason.
 
 use roaring::RoaringBitmap;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Comparison, Validity, Widening};
@@ -8,7 +9,7 @@ use crate::change::{Change, ChangeKind};
 use crate::graph::{Graph, Key};
 use crate::suite::TestId;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Mark {
     LinePrecise,
@@ -42,7 +43,7 @@ impl Effect {
 }
 
 /// Why a test is selected. The numbers are positions among the changes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Cause {
     Ran(usize),
     NewTest,

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use roaring::RoaringBitmap;
 use serde::{Deserialize, Serialize};
 
 use super::{SessionError, lock, write_file};
 use crate::repo::Snapshot;
-use crate::select::Project;
+use crate::select::{Comparison, Project};
 
 const MAGIC: &[u8] = b"testreach history 1\n";
 
@@ -56,4 +57,10 @@ impl History {
         change(&mut history);
         write_file(&path(project), &postcard::to_extend(&history, MAGIC.to_vec()).expect("plain data"))
     }
+}
+
+/// The tests that a recording asked for in vain, because the build excludes or skips them.
+pub fn never_run(Comparison { project, roster, head, .. }: &Comparison<'_>) -> RoaringBitmap {
+    let unrecordable = History::load(project).unrecordable;
+    roster.all.iter().filter(|test| unrecordable.contains_key(&roster.identity(head, *test))).collect()
 }

@@ -27,6 +27,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 pub use execute::RunResult;
+pub use history::never_run;
 pub use import::{Import, import};
 pub use options::{Options, compare};
 pub use plan::{Plan, Planned};

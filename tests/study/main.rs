@@ -1,13 +1,16 @@
 //! `--strategy`, `audit`, `run --shadow` and `compare`, on a small project that is really run.
 
+mod agents;
 mod audit;
 mod compare;
 #[path = "../support/jvm.rs"]
 mod jvm;
+mod markup;
 #[path = "../support/sandbox.rs"]
 #[allow(dead_code)]
 mod sandbox;
 mod strategies;
+mod views;
 
 use std::sync::LazyLock;
 

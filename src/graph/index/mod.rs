@@ -151,7 +151,7 @@ impl Index {
     }
 
     /// The files whose links depend on a class of that simple name, or on there being none.
-    pub(super) fn users(&self, name: u64) -> impl Iterator<Item = u32> {
+    pub fn users(&self, name: u64) -> impl Iterator<Item = u32> {
         let (lookups, first): (&[u64], _) = (self.section(Section::Lookups), lookup(name, 0));
         let from = lookups[lookups.partition_point(|lookup| *lookup < first)..].iter();
         from.take_while(move |lookup| *lookup >> 32 == first >> 32).map(|lookup| *lookup as u32)

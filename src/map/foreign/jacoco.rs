@@ -31,6 +31,11 @@ pub(super) fn read(text: &str, path: &Path) -> Result<LineCoverage, String> {
             let nr = number(line, "nr")?;
             coverable.insert(nr);
             ran.extend((number(line, "ci")? > 0).then_some(nr));
+            let [taken, missed] = ["cb", "mb"].map(|name| line.attribute(name).map_or(Ok(0), |_| number(line, name)));
+            let (taken, missed) = (taken?, missed?);
+            if (taken, missed) != (0, 0) {
+                coverage.branches.entry(path.clone()).or_default().push((nr, taken, taken.saturating_add(missed)));
+            }
         }
         reported.push(hash_text(&path));
         covered.extend((!ran.is_empty()).then_some((path, ran)));

@@ -17,6 +17,8 @@ pub struct LineCoverage {
     pub tests: Vec<TestLines>,
     /// By source, the lines that have code, where the format tells.
     pub coverable: FxHashMap<String, RoaringBitmap>,
+    /// By source, each line that has branches, with how many were taken and how many it has. Merging drops them.
+    pub branches: FxHashMap<String, Vec<(u32, u32, u32)>>,
 }
 
 #[derive(Debug, Default)]

@@ -5,6 +5,7 @@ mod table;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{SCHEMA, count, section};
@@ -12,7 +13,7 @@ use crate::select::strategy::BUILT_IN;
 use crate::study::audit::BlindSpot;
 use crate::study::compare::{MapAge, Measurement, Row, Verdict};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ComparisonReport {
     pub schema: u32,
@@ -27,7 +28,7 @@ pub struct ComparisonReport {
 }
 
 /// One strategy with one age of map, over the subjects on which it was measured.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct StrategyTotals {
     pub strategy: String,
