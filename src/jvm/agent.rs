@@ -30,6 +30,7 @@ const FILES: &[(&str, &str)] = embed![
     "testreach/agent/Rows.java",
     "testreach/agent/Scope.java",
     "testreach/agent/Selection.java",
+    "testreach/agent/Service.java",
     "testreach/agent/Settings.java",
     "testreach/agent/Surefire.java",
     "testreach/agent/TestName.java",

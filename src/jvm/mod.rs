@@ -17,7 +17,7 @@ mod outcome;
 mod pass;
 mod process;
 mod request;
-mod rows;
+pub(crate) mod rows;
 mod session;
 mod sources;
 mod tally;

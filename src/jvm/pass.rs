@@ -100,6 +100,7 @@ impl Pass {
         let flags = [("record", request.record), ("everything", self.tests == Tests::All), ("narrow", self.may_narrow)];
         flags.into_iter().filter(|(_, is_set)| *is_set).for_each(|(flag, _)| rows.push([flag]));
         self.tasks(request).into_iter().for_each(|task| rows.push(["task", task]));
+        request.service_port.iter().for_each(|port| rows.push(["service", &port.to_string()]));
         request.tags.iter().for_each(|tag| rows.push(["tag", tag]));
         for module in &request.layout.modules {
             rows.push(["module", &module.dir]);

@@ -36,6 +36,8 @@ pub struct Request<'a> {
     pub tags: Vec<String>,
     pub fail_fast: bool,
     pub record: bool,
+    /// The port on loopback that the test JVMs tell of each test's start and end.
+    pub service_port: Option<u16>,
     /// For the whole run, compiling included.
     pub time_limit: Option<Duration>,
 }
@@ -72,6 +74,7 @@ impl<'a> Request<'a> {
             tags: Vec::new(),
             fail_fast: false,
             record: false,
+            service_port: None,
             time_limit: None,
         }
     }

@@ -36,7 +36,7 @@ impl Rows {
     }
 }
 
-pub(super) fn fields(row: &str) -> Vec<Cow<'_, str>> {
+pub(crate) fn fields(row: &str) -> Vec<Cow<'_, str>> {
     row.split('\t').map(|field| if field.contains('\\') { unescape(field).into() } else { field.into() }).collect()
 }
 

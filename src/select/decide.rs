@@ -109,9 +109,9 @@ impl<'p> Comparison<'p> {
         for (((met, hits), change), scope) in met.iter_mut().zip(hits).zip(scoped.changes).zip(&scoped.scopes) {
             let is_ignored = scope.limit.as_ref().is_some_and(RoaringBitmap::is_empty);
             match hits {
-                Some(hits) => {
-                    (met.directly, met.ran) = (scope.within(hits.may) | &met.directly, scope.within(hits.ran))
-                }
+                Some(_) if is_ignored => {}
+                // A black-box test runs code of a service on which its module does not depend.
+                Some(hits) => (met.directly, met.ran) = (scope.within(hits.may) | &met.directly | &hits.ran, hits.ran),
                 None if change.lines.is_none() && !is_ignored => met.directly |= records.readers(change),
                 None => {}
             }

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::history::{Green, History};
 use super::plan::code_hash;
+use super::service::Watch;
 use super::store::{Store, map_path};
 use super::{MapSummary, Plan, Planned, SessionError, state_dir};
 use crate::graph::{Key, identity};
@@ -57,7 +58,14 @@ impl Plan<'_> {
         if options.record {
             store = Some(Store::new(project, index()?, &map_path(project, &options.question.map)?)?);
         }
+        let service = options.service.as_ref().filter(|_| options.record);
+        let watch = service.map(|service| Watch::start(project, service)).transpose()?;
+        let request = jvm::Request { service_port: watch.as_ref().map(|watch| watch.port), ..request };
         let mut outcome = jvm::run(&request, on_event)?;
+        if let (Some(watch), Some(store), Some(recording)) = (watch, &store, &mut outcome.recording) {
+            on_event(Event::Step("Reading the service's classes"));
+            watch.finish(project, store.tree().0, recording)?;
+        }
         let is_outdated =
             code_hash(head.layout(), &project.repo.working_tree()?) != code_hash(head.layout(), head_snapshot);
         if is_outdated {

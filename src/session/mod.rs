@@ -17,6 +17,7 @@ mod history;
 mod import;
 mod options;
 mod plan;
+mod service;
 mod shadow;
 mod shard;
 mod store;
@@ -31,6 +32,7 @@ pub use history::never_run;
 pub use import::{Import, import};
 pub use options::{Options, compare};
 pub use plan::{Plan, Planned};
+pub use service::{Service, ServiceError, start_named, stop_named};
 pub use shadow::Shadow;
 pub use shard::{Shard, Timed};
 pub use store::MapSummary;
@@ -49,6 +51,8 @@ pub enum SessionError {
     Map(#[from] crate::map::MapError),
     #[error(transparent)]
     Jvm(#[from] JvmError),
+    #[error(transparent)]
+    Service(#[from] ServiceError),
     #[error("cannot write {path}: {cause}")]
     Write { path: PathBuf, cause: io::Error },
     #[error("tests run in the working tree, so --head cannot be used; check that commit out")]
@@ -74,6 +78,7 @@ impl SessionError {
     /// Whether the build or a tool failed, rather than the request being at fault.
     pub fn is_tool_failure(&self) -> bool {
         matches!(self, Self::Jvm(error) if !error.is_bad_input())
+            || matches!(self, Self::Service(error) if error.is_tool_failure())
     }
 
     fn writing(path: &Path) -> impl FnOnce(io::Error) -> Self {

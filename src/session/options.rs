@@ -22,6 +22,8 @@ pub struct Options {
     pub shard: Option<Shard>,
     /// Also run the tests without a valid record, and update the map.
     pub record: bool,
+    /// With `record`, a running service whose lines count for the tests too.
+    pub service: Option<super::Service>,
     pub fail_fast: bool,
     /// These five are as in [`crate::jvm::Request`].
     pub runner: Option<Runner>,

@@ -9,6 +9,7 @@ mod markup;
 #[path = "../support/sandbox.rs"]
 #[allow(dead_code)]
 mod sandbox;
+mod service;
 mod strategies;
 mod views;
 

@@ -23,6 +23,8 @@ final class Scope {
     private final Thread thread = Thread.currentThread();
     private final Scope outerOnThread = INNERMOST.get();
     private int openChildren;
+    /** Null unless this is a class's or a test's scope. */
+    private TestName name;
 
     private Scope(Scope parent, String className, Verdict verdict, int actor) {
         this.parent = parent;
@@ -67,11 +69,13 @@ final class Scope {
         if (parent != null && parent.className != null && Settings.isRecording()) {
             Recorder.share(scope.actor, parent.actor);
         }
+        scope.name = new TestName(className, "");
         return scope.claimConstructions().open();
     }
 
     static Scope openTest(TestName test, Scope parent) {
         Scope scope = new Scope(parent, null, new Verdict(test), actor("test", test.className, test.method));
+        scope.name = test;
         return scope.claimConstructions().open();
     }
 
@@ -116,6 +120,7 @@ final class Scope {
     }
 
     private Scope open() {
+        Service.tell("open", name);
         INNERMOST.set(this);
         synchronized (OPEN) {
             if (isFirst && Settings.isRecording()) {
@@ -147,6 +152,7 @@ final class Scope {
             }
             creditOpenScopes();
         }
+        Service.tell("close", name);
         if (verdict != null) {
             verdict.report();
         }

@@ -60,6 +60,9 @@ public final class Settings {
             case "record":
                 record = true;
                 break;
+            case "service":
+                Service.port = role == Role.TESTS ? Integer.parseInt(row[1]) : 0;
+                break;
             case "module":
                 MODULES.add(row[1]);
                 break;
