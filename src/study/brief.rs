@@ -234,6 +234,9 @@ impl Evidence<'_> {
                 takers |= &verdicts[0].tests;
             }
         }
+        if takers.len() < 2 {
+            return Vec::new();
+        }
         // Tests that meet the class only on their way elsewhere are alike here by accident.
         let users = members.iter().flat_map(|member| self.selection.graph.incoming(Key::of(member.declaration)));
         let users: FxHashSet<u32> = users.filter_map(|arrow| arrow.file).collect();

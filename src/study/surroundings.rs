@@ -133,7 +133,9 @@ pub fn unused(program: &Program<'_>, graph: &Graph<'_>, classes: &[ClassId]) -> 
         let all = graph.incoming(member_node(program, member));
         let current =
             all.filter(|arrow| !(arrow.is_stored && arrow.file.is_some_and(|file| graph.tree.is_overlaid(file))));
-        current.map(|arrow| arrow.edge.from).filter(is_use).filter(|key| !is_unused_name(key)).collect::<Vec<_>>()
+        let users = current.map(|arrow| arrow.edge.from).filter(is_use).filter(|key| !is_unused_name(key));
+        // Of a member that others can call, it only matters whether anything does.
+        users.take(if program.member(member).flags.has(Flags::PRIVATE) { usize::MAX } else { 1 }).collect::<Vec<_>>()
     };
     let is_plain = |member: MemberId, decl: &MemberDecl| {
         let is_plain_field = decl.kind == MemberKind::Field
