@@ -1,6 +1,6 @@
 //! The fixpoint that finds which tests reach which nodes, with sets of tests as bitsets.
 //!
-//! Tests are taken [`LANES`] at a time. That keeps a node's set in one cache line, leaves most of the graph
+//! Tests are taken [`LANES`] at a time. That keeps a node's set in two cache lines, leaves most of the graph
 //! untouched for most batches, and lets batches run in parallel.
 
 use petgraph::Directed;
@@ -10,7 +10,7 @@ use petgraph::visit::DfsPostOrder;
 use rayon::prelude::*;
 use roaring::RoaringBitmap;
 
-pub const LANES: u32 = 512;
+pub const LANES: u32 = 1024;
 const WORDS: usize = LANES as usize / 64;
 pub type Bits = [u64; WORDS];
 pub const NONE: u32 = u32::MAX;
@@ -343,11 +343,11 @@ mod tests {
     #[test]
     fn a_guard_opens_an_edge_only_for_its_own_lanes() {
         let rule = |from, to, guard| Rule { from, to, guard };
-        // 2 and 3 form a cycle, and 4 is behind a guard that only lane 700 gains, late.
+        // 2 and 3 form a cycle, and 4 is behind a guard that only lane 1100 gains, late.
         let rules =
             [rule(0, 2, NONE), rule(1, 2, NONE), rule(2, 3, NONE), rule(3, 2, NONE), rule(1, 5, 3), rule(3, 4, 5)];
-        let starts = [(0, RoaringBitmap::from([1, 699])), (1, RoaringBitmap::from([700]))];
+        let starts = [(0, RoaringBitmap::from([1, 1099])), (1, RoaringBitmap::from([1100]))];
         let reached = solve(7, rules.to_vec(), &starts, &[3, 4, 6]);
-        assert_eq!(reached, [RoaringBitmap::from([1, 699, 700]), RoaringBitmap::from([700]), RoaringBitmap::new()]);
+        assert_eq!(reached, [RoaringBitmap::from([1, 1099, 1100]), RoaringBitmap::from([1100]), RoaringBitmap::new()]);
     }
 }

@@ -96,6 +96,7 @@ pub fn source(
     links.looked_up = linker.binder.resolver.looked_up.into_iter().collect();
     links.edges.sort_unstable();
     links.edges.dedup();
+    links.edges.shrink_to_fit();
     links
 }
 
