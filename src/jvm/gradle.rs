@@ -21,8 +21,11 @@ pub(super) const PROGRAM: BuildProgram = BuildProgram {
 pub(super) fn command_line(request: &Request<'_>, pass: &Pass) -> Vec<String> {
     let mut command = PROGRAM.command(request.program.as_deref(), &request.folder(&pass.build_dir));
     let in_module = |dir: &str, task: &str| {
-        let module = request.layout.module_at(dir).map(|id| request.layout.modules[id as usize].name.as_str());
-        format!("{}:{task}", module.filter(|name| name.starts_with(':')).unwrap_or_default().trim_end_matches(':'))
+        let name = request.layout.module_at(dir).map(|id| request.layout.modules[id as usize].name.clone());
+        // A module that also has a POM goes by its Maven name.
+        let by_folder = || format!(":{}", dir.trim_start_matches('.').replace('/', ":"));
+        let project = name.filter(|name| name.starts_with(':')).unwrap_or_else(by_folder);
+        format!("{}:{task}", project.trim_end_matches(':'))
     };
     for task in pass.tasks(request) {
         match pass.tested_modules() {

@@ -7,6 +7,7 @@
 //! | `narrowed` | module | Classes with no wanted test were held back. |
 //! | `offered` | class, method | The framework found this test, before any filter. |
 //! | `planned` | class, method | It passed all filters. |
+//! | `member` | suite, class | A wanted suite runs this class. |
 //! | `start` | class, method | |
 //! | `result` | class, method, status, microseconds, message, frame | Of one or more invocations. |
 //! | `fault` | text | The agent failed. |
@@ -117,6 +118,10 @@ impl Journal {
             ["narrowed", module] => _ = tally.evidence.narrowed.insert(module.to_owned()),
             ["offered", class, method] => _ = tally.evidence.offered.insert(self.id(class, method)),
             ["planned", class, method] => _ = tally.evidence.planned.insert(self.id(class, method)),
+            ["member", suite, class] => {
+                tally.suites.insert(self.id(suite, ""));
+                tally.members.insert(self.id(class, ""));
+            }
             ["start", class, method] => {
                 let id = self.id(class, method);
                 on_event(Event::Started(&id));

@@ -18,6 +18,9 @@ pub(super) struct Tally {
     pub fault: Option<String>,
     pub has_failures: bool,
     pub evidence: Evidence,
+    /// The wanted suites that ran, whose results go by the names of their `members`.
+    pub suites: FxHashSet<TestId>,
+    pub members: FxHashSet<TestId>,
     /// By test and task.
     positions: FxHashMap<(TestId, String), usize>,
     /// Tests and whole classes whose work was cut short.
@@ -99,7 +102,7 @@ impl Tally {
 
     /// The tests among `asked` that no result stands for.
     pub fn missing<'a>(&self, asked: &'a [TestId]) -> Vec<&'a TestId> {
-        let ran = Ids::of(self.results.iter().map(|result| &result.id));
+        let ran = Ids::of(self.results.iter().map(|result| &result.id).chain(&self.suites));
         // The build may count a test to another module than the layout does, which then has no task of its own.
         let has_result = |test: &TestId| {
             let modules = self.tasks.iter().map(|task| task.module.as_str());
@@ -110,7 +113,7 @@ impl Tally {
     }
 
     pub fn unasked(&self, asked: &[TestId]) -> Vec<TestId> {
-        let asked = Ids::of(asked.iter());
+        let asked = Ids::of(asked.iter().chain(&self.members));
         let is_asked = |id: &TestId| asked.covers(id, &id.module) || asked.holds(top_level(&id.class), "", &id.module);
         let unasked: BTreeSet<&TestId> =
             self.results.iter().map(|result| &result.id).filter(|id| !is_asked(id)).collect();

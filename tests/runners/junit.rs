@@ -126,3 +126,49 @@ fn a_method_too_large_for_probes_is_unknown() {
     let recording = run(&request).recording.unwrap();
     assert_eq!(recording.sources[0].regions.iter().map(|region| region.first).collect::<Vec<_>>(), [1, 2]);
 }
+
+#[test]
+fn a_suite_runs_whole_when_asked_for_and_does_not_fail_when_emptied() {
+    let project = Project::of(
+        r#"
+--- src/test/java/all/Everything.java
+package all;
+import org.junit.platform.suite.api.*;
+@Suite @SelectClasses(PartTest.class) class Everything {}
+--- src/test/java/all/Old.java
+package all;
+@org.junit.runner.RunWith(org.junit.runners.Suite.class) @org.junit.runners.Suite.SuiteClasses(OldTest.class)
+public class Old {}
+--- src/test/java/all/OldTest.java
+package all;
+public class OldTest { @org.junit.Test public void old() {} }
+--- src/test/java/all/Built.java
+package all;
+import junit.framework.*;
+public class Built {
+    public static Test suite() {
+        TestSuite suite = new TestSuite("any name");
+        suite.addTest(TestSuite.createTest(Case.class, "testCase"));
+        return suite;
+    }
+}
+--- src/test/java/all/Case.java
+package all;
+public class Case extends junit.framework.TestCase { public void testCase() {} }
+--- src/test/java/all/PartTest.java
+package all;
+class PartTest { @org.junit.jupiter.api.Test void part() {} }
+"#,
+    );
+    let outcome = run(&project.request(Runner::Junit, project.only(["all.Everything", "all.Old"])));
+    assert_eq!(summary(&outcome), ["all.OldTest#old Passed", "all.PartTest#part Passed"]);
+    assert!(outcome.unasked.is_empty());
+
+    let mut request = project.request(Runner::Junit, project.only(["all.Built", "all.Old"]));
+    request.class_path.retain(|jar| !jar.to_string_lossy().contains("junit-vintage"));
+    assert_eq!(summary(&run(&request)), ["all.Case#testCase Passed", "all.OldTest#old Passed"]);
+
+    // Looking for a missing test offers every class to the frameworks.
+    let outcome = run(&project.request(Runner::Junit, project.only(["all.GoneTest#gone"])));
+    assert_eq!(summary(&outcome), ["all.GoneTest#gone Failed"]);
+}

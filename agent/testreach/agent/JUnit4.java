@@ -3,21 +3,26 @@ package testreach.agent;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Filters and follows JUnit 4, and the JUnit 3 tests that it runs, when the JUnit Platform is not in charge. */
 final class JUnit4 {
     private static final String NOTIFIER = "org.junit.runner.notification.RunNotifier";
+    private static final String SUITE_METHOD = "org.junit.internal.runners.SuiteMethod";
     private static final String CATEGORY = "org.junit.experimental.categories.Category";
 
     /** By description. */
     private static final Map<Object, Scope> TESTS = new ConcurrentHashMap<>();
     /** By class name: parallel runners start a test on another thread than its class. */
     private static final Map<String, Scope> CLASSES = new ConcurrentHashMap<>();
+    /** The class whose {@code suite()} method made each suite, which may give itself any name. */
+    private static final Map<Object, String> SUITE_BUILDERS = Collections.synchronizedMap(new WeakHashMap<>());
     private static final Map<Class<?>, Set<String>> METHOD_NAMES = new ConcurrentHashMap<>();
 
     private JUnit4() {}
@@ -32,17 +37,34 @@ final class JUnit4 {
         Hooks.add(Hook.Kind.SCOPE, "org.junit.runners.ParentRunner", "run(Lorg/junit/runner/notification/",
                 (self, arguments) -> isInCharge() ? filter(self, openClass(self)) : null);
         Hooks.add(Hook.Kind.SCOPE, "org.junit.internal.runners.JUnit38ClassRunner", "run(Lorg/junit/runner/notification/",
-                (self, arguments) -> isInCharge() ? openClass(self) : null);
+                (self, arguments) -> isInCharge() ? openJUnit3Class(self) : null);
         Hooks.add(Hook.Kind.ARGUMENT, "junit.framework.TestSuite", "runTest(", (self, arguments) -> filterJUnit3(arguments[0]));
         // Building a runner calls @Parameters and suite() methods, and constructs JUnit 3 tests.
-        Hooks.add(Hook.Kind.SCOPE, "org.junit.runners.model.RunnerBuilder", "safeRunnerForClass(", (self, arguments) ->
-                Scope.isInsideTest() ? null : Scope.openClass(((Class<?>) arguments[0]).getName(), null));
-        Hooks.add(Hook.Kind.SCOPE, "org.junit.internal.builders.SuiteMethodBuilder", "runnerForClass(", (self, arguments) ->
-                Scope.isInsideTest() ? null : Scope.openClass(((Class<?>) arguments[0]).getName(), null));
+        Hook.Handler building = (self, arguments) ->
+                Scope.isInsideTest() ? null : Scope.openClass(((Class<?>) arguments[0]).getName(), null);
+        Hooks.add(Hook.Kind.SCOPE, "org.junit.runners.model.RunnerBuilder", "safeRunnerForClass(", building);
+        Hooks.add(Hook.Kind.SCOPE, SUITE_METHOD, "testFromSuiteMethod(", building);
+        Hooks.add(Hook.Kind.RESULT, SUITE_METHOD, "testFromSuiteMethod(", (self, result) -> noteBuilder(result[0]));
+    }
+
+    private static Object noteBuilder(Object suite) {
+        if (!Scope.isInsideTest()) {
+            SUITE_BUILDERS.put(suite, Scope.current().className);
+        }
+        return suite;
     }
 
     private static boolean isInCharge() {
         return !Platform.isRunning() && !Scope.isInsideTest();
+    }
+
+    private static Scope openJUnit3Class(Object runner) {
+        return Scope.openClass(classNameOf(runner), Scope.current());
+    }
+
+    private static String classNameOf(Object runner) {
+        String builder = Reflect.isA(runner, SUITE_METHOD) ? SUITE_BUILDERS.get(Reflect.call(runner, "getTest")) : null;
+        return builder != null ? builder : Reflect.text(Reflect.call(runner, "getDescription"), "getClassName");
     }
 
     private static Scope openClass(Object runner) {
@@ -74,8 +96,7 @@ final class JUnit4 {
     }
 
     private static boolean mayHoldWantedSuite(Object child) {
-        return Reflect.isA(child, "org.junit.runner.Runner")
-                && Selection.wantsPartOf(Reflect.text(Reflect.call(child, "getDescription"), "getClassName"));
+        return Reflect.isA(child, "org.junit.runner.Runner") && Selection.wantsPartOf(classNameOf(child));
     }
 
     /** An empty suite takes the place of a test that is not wanted. */
@@ -114,6 +135,8 @@ final class JUnit4 {
         if (isInCharge()) {
             TestName test = nameOf(description);
             Scope parent = Scope.current() != null ? Scope.current() : CLASSES.get(test.className);
+            // A JUnit 3 suite opens no scope for the classes in it.
+            Scope.classesAround(parent).forEach(outer -> Selection.noteMember(outer, test.className));
             TESTS.put(description, Scope.openTest(test, parent));
         }
     }

@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * Filters and follows the JUnit Platform, and so Jupiter, Vintage, Spock 2 and every other engine. It hooks the
@@ -15,6 +17,7 @@ import java.util.function.Predicate;
  */
 final class Platform {
     private static final String LAUNCHER = "org.junit.platform.launcher.";
+    private static final Pattern SUITE = Pattern.compile("\\[suite:([^\\]]+)]");
     private static final Map<Object, Scope> SCOPES = Collections.synchronizedMap(new IdentityHashMap<>());
     /** The engine that is running. Any launch that begins meanwhile is a test's own business. */
     private static volatile Object engine;
@@ -57,18 +60,25 @@ final class Platform {
         for (Object tag : Reflect.list(node, "getTags")) {
             tags.add(Reflect.text(tag, "getName"));
         }
-        TestName test = nameOf(node);
-        if (Selection.accepts(test, classesAround(node), tags)) {
+        String uniqueId = Reflect.call(node, "getUniqueId").toString();
+        List<String> classes = new ArrayList<>();
+        // A suite discovers its tests before it adopts them, so only their ids name it.
+        for (Matcher suite = SUITE.matcher(uniqueId); suite.find(); ) {
+            classes.add(suite.group(1));
+        }
+        classes.addAll(classesAround(node));
+        TestName test = nameOf(node, classes);
+        if (Selection.accepts(test, classes, tags)) {
             return true;
         }
-        return Selection.wantsPartOf(test.className) && Settings.TAGS.isEmpty() && hasDependentTests(node, test.className);
+        return Selection.wantsPartOf(test.className) && Settings.TAGS.isEmpty() && Settings.TASKS.contains(Settings.name)
+                && hasDependentTests(node, uniqueId, test.className);
     }
 
     /** Whether the tests of a class build on each other, so that none can run alone. */
-    private static boolean hasDependentTests(Object node, String className) {
-        String engineId = Reflect.call(node, "getUniqueId").toString();
-        boolean spock = engineId.contains("[engine:spock]");
-        if (!spock && !engineId.contains("[engine:testng]")) {
+    private static boolean hasDependentTests(Object node, String uniqueId, String className) {
+        boolean spock = uniqueId.contains("[engine:spock]");
+        if (!spock && !uniqueId.contains("[engine:testng]")) {
             return false;
         }
         for (Class<?> type = classOf(node, className); type != null; type = type.getSuperclass()) {
@@ -154,7 +164,9 @@ final class Platform {
     }
 
     private static void finishedContainer(Object node, String status, Throwable cause) {
-        if (status.equals("FAILED")) {
+        boolean isEmptiedSuite = cause != null && cause.getClass().getSimpleName().equals("NoTestsDiscoveredException")
+                && Selection.removesTests();
+        if (status.equals("FAILED") && !isEmptiedSuite) {
             testsUnder(node).forEach(test -> Verdict.reportFailed(test, cause));
         } else if (status.equals("ABORTED")) {
             testsUnder(node).forEach(Verdict::reportSkipped);
@@ -172,14 +184,17 @@ final class Platform {
         return tests;
     }
 
-    /** Invocations and dynamic tests go by the outermost method above them. */
     private static TestName nameOf(Object node) {
+        return nameOf(node, classesAround(node));
+    }
+
+    /** Invocations and dynamic tests go by the outermost method above them. */
+    private static TestName nameOf(Object node, List<String> classes) {
         Object method = null;
         for (Object at = node; at != null; at = parentOf(at)) {
             Object source = sourceOf(at, "MethodSource");
             method = source == null ? method : source;
         }
-        List<String> classes = classesAround(node);
         if (method != null) {
             return TestName.within(classes, Reflect.text(method, "getClassName"), Reflect.text(method, "getMethodName"));
         }

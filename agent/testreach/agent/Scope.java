@@ -70,6 +70,7 @@ final class Scope {
             Recorder.share(scope.actor, parent.actor);
         }
         scope.name = new TestName(className, "");
+        classesAround(parent).forEach(outer -> Selection.noteMember(outer, className));
         return scope.claimConstructions().open();
     }
 

@@ -55,6 +55,17 @@ final class Selection {
         }
     }
 
+    static boolean removesTests() {
+        return !everything || !Settings.TAGS.isEmpty();
+    }
+
+    /** Tells testreach that a wanted class is running other classes, under whose names its results will come. */
+    static void noteMember(String suite, String member) {
+        if (wantsPartOf(suite) && !topLevel(suite).equals(topLevel(member))) {
+            Journal.write("member", suite, member);
+        }
+    }
+
     static boolean wantsPartOf(String className) {
         return !methodsOf(className).isEmpty();
     }

@@ -74,7 +74,9 @@ public final class Settings {
                 break;
             case "source":
                 SOURCES.add(row[1]);
-                PACKAGES.add(packageOf(row[1]));
+                if (!row[1].equals("module-info.java")) {
+                    PACKAGES.add(packageOf(row[1]));
+                }
                 break;
             default:
                 Selection.apply(row);

@@ -75,7 +75,8 @@ public final class Launch {
 
     private static boolean isJUnit4(Class<?> type) {
         return uses(type, "org.junit.Test") || uses(type, "org.junit.runner.RunWith")
-                || find("junit.framework.TestCase").isAssignableFrom(type);
+                || find("junit.framework.TestCase").isAssignableFrom(type)
+                || Arrays.stream(type.getMethods()).anyMatch(method -> method.getName().equals("suite"));
     }
 
     private static boolean uses(Class<?> type, String annotationName) {

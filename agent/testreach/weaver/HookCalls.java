@@ -36,7 +36,7 @@ final class HookCalls extends ClassVisitor {
                 if (hook.kind == Hook.Kind.SCOPE) {
                     next = new Finally(next, HOOKS, "closeScope", hasFrames);
                 }
-                return new Call(next, hook, (access & Opcodes.ACC_STATIC) != 0, name, descriptor);
+                next = new Call(next, hook, (access & Opcodes.ACC_STATIC) != 0, name, descriptor);
             }
         }
         return next;
