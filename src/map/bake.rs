@@ -340,6 +340,14 @@ impl<'a> Wiring<'a> {
             EdgeKind::Prepares => !is_native,
             // Other tools start a test's record after its fixture, or at best after its instance is made.
             EdgeKind::Uses if edge.to.kind() == Kind::Fixture => !is_native,
+            // So do the extensions and providers that a test's annotations name.
+            EdgeKind::Uses
+                if edge.from.kind() == Kind::Member
+                    && edge.label.statement().is_none()
+                    && edge.to.kind() == Kind::Exposed =>
+            {
+                !is_native
+            }
             EdgeKind::Uses | EdgeKind::Calls => {
                 !is_native && edge.from.kind() == Kind::Init && edge.to.kind() == Kind::Member
             }

@@ -158,7 +158,7 @@ mod tests {
 
     #[test]
     fn the_longest_name_wins_and_the_unlisted_expose() {
-        assert!(Effects::of("java.lang.Class", "getName").is_inert());
+        assert!(Effects::of("java.lang.Class", "isArray").is_inert());
         assert!(Effects::of("java.lang.Class", "getDeclaredConstructors").has(Effect::Constructors));
         assert!(Effects::of("org.hamcrest.Matchers", "hasProperty").has(Effect::Exposes));
         assert!(Effects::of("org.example.Mapper", "write").has(Effect::Exposes));
