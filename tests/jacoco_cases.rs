@@ -13,7 +13,13 @@ use support::{jacoco, jvm};
 fn main() -> ExitCode {
     let names = Case::names("java").into_iter();
     let can_miss = names.filter(|name| !Case::read(name).tests(&["breaks", "selects"]).is_empty());
-    let trials = can_miss.map(|name| Trial::test(name.replace('/', "::"), move || misses_nothing(&Case::read(&name))));
+    // Each starts JVMs, so the others run only with `--include-ignored`.
+    let trial = |name: String| {
+        let is_about_maps = Case::read(&name).is_about_maps();
+        Trial::test(name.replace('/', "::"), move || misses_nothing(&Case::read(&name)))
+            .with_ignored_flag(!is_about_maps)
+    };
+    let trials = can_miss.map(trial);
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
 }
 
