@@ -101,7 +101,7 @@ fn named_members(resolver: &mut Resolver<'_>, class: ClassId, applied: &Applied<
     let is_reference = |key: &str| {
         matches!(key, "dataProvider" | "method")
             || (key == "value"
-                && ["MethodSource", "FieldSource", "EnabledIf", "DisabledIf", "UseDataProvider"]
+                && ["MethodSource", "MethodFactory", "FieldSource", "EnabledIf", "DisabledIf", "UseDataProvider"]
                     .iter()
                     .any(|end| name.ends_with(end)))
     };

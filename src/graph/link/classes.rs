@@ -98,6 +98,8 @@ impl Linker<'_> {
         }
         if self.is_serializable(class) {
             self.edge_if(live, serialized, Ability::Serializes);
+            // A stream can be forged from the class's descriptor, without any instance.
+            self.edge_if(object, serialized, Ability::Serializes);
             if self.program.declared(class, "serialVersionUID").next().is_none() {
                 self.edge_if(object, own.with(Kind::SerialVersion), Ability::Serializes);
             }
