@@ -1,11 +1,9 @@
 //! Paths as snapshots spell them: relative, with `/`, and `.` for the project's own folder.
 
+pub use crate::repo::file_name;
+
 pub fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or(".", |(dir, _)| dir)
-}
-
-pub fn file_name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
 /// The folders around a path, innermost first and ending with `.`.

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::recording::{Instrumenter, Recording, Region, SourceCoverage};
 use crate::graph::{Reading, Tree};
+use crate::repo::file_name;
 use crate::syntax::{Declaration, DeclarationKind, Shape, StatementKind};
 
 pub(super) fn content_hash(set: &RoaringBitmap) -> u128 {
@@ -18,7 +19,7 @@ pub(super) fn regions_by_file<'r>(
     recording: &'r Recording,
     prefix: &str,
 ) -> FxHashMap<u32, Vec<&'r Region>> {
-    let name = |path: &str| path.rsplit('/').next().unwrap_or(path).to_lowercase();
+    let name = |path: &str| file_name(path).to_lowercase();
     let mut by_name: FxHashMap<String, Vec<u32>> = FxHashMap::default();
     for file in tree.files().filter(|file| tree.unit(*file).traits.reading() == Reading::Source) {
         by_name.entry(name(tree.path(file))).or_default().push(file);

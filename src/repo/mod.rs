@@ -9,6 +9,7 @@ mod commit;
 mod content;
 mod error;
 mod merge_base;
+mod paths;
 mod project;
 mod snapshot;
 #[cfg(test)]
@@ -22,6 +23,7 @@ use std::{fs, io};
 
 pub use base::Base;
 pub use error::RepoError;
+pub use paths::{file_name, file_stem, listed_service};
 pub use snapshot::{BlobId, CommitId, Entry, Snapshot};
 
 use content::Index;

@@ -6,7 +6,7 @@ use super::Comparison;
 use crate::change::{Change, ChangeKind};
 use crate::graph::{Ability, Arrow, Graph, Key, Kind, keys_into_module};
 use crate::layout::{ModuleId, Role, build_impact};
-use crate::repo::Entry;
+use crate::repo::{Entry, listed_service};
 
 /// Tests that are selected whatever the map says.
 #[derive(Clone, Debug)]
@@ -97,7 +97,7 @@ impl Comparison<'_> {
             };
         }
         // A test can read a file of any module by its path, but libraries look only on its class path.
-        let is_on_class_path = is_conventional || change.path.contains("META-INF/services/");
+        let is_on_class_path = is_conventional || listed_service(&change.path).is_some();
         Scope { limit: is_on_class_path.then(downstream), roots: Vec::new(), widening }
     }
 
@@ -142,8 +142,7 @@ impl Comparison<'_> {
 
 /// A provider list for one of the repository's own types is read only by code that asks for that service.
 fn is_own_service(graph: &Graph<'_>, path: &str) -> bool {
-    path.split_once("META-INF/services/")
-        .is_some_and(|(_, service)| graph.home(Key::named(Kind::Type, service)).is_some())
+    listed_service(path).is_some_and(|service| graph.home(Key::named(Kind::Type, service)).is_some())
 }
 
 /// Which of the graph's edges belong to the old and to the new side of a change.

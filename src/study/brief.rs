@@ -10,9 +10,9 @@ use serde::Serialize;
 use super::coverage::{Counts, add_lines};
 use super::declared::{classes, member_node};
 use super::evidence::{Evidence, State, Verdict, branches, has_code};
-use super::nearest::file_stem;
 use super::surroundings::{Collaborator, TestFile, collaborators, test_file, unused};
 use crate::graph::{Key, Reading};
+use crate::repo::file_stem;
 use crate::resolve::{ClassId, Program};
 use crate::syntax::{Declaration, DeclarationKind, Flags, MemberDecl, mix};
 

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use crate::graph::Tree;
 use crate::layout::Role;
+use crate::repo::file_name;
 use crate::select::{Comparison, Question};
 
 /// Pairing each added file with each removed one costs the product of their numbers.
@@ -68,7 +69,7 @@ impl Comparison<'_> {
         let edited: Vec<u32> = present.into_iter().filter(|file| is_edited(*file) && is_wanted(*file)).collect();
         let gone: Vec<(u32, Vec<String>)> =
             gone.into_par_iter().map(|file| (file, self.lines_of(base, file))).collect();
-        let name = |file: u32| head.path(file).rsplit('/').next();
+        let name = |file: u32| file_name(head.path(file));
         let compares_all = gone.len() * edited.len() <= MAX_RENAME_PAIRS;
         let diff = |file: u32| {
             let new = self.lines_of(head, file);

@@ -4,14 +4,10 @@ use roaring::RoaringBitmap;
 
 use super::evidence::Evidence;
 use crate::graph::Key;
+use crate::repo::file_stem;
 use crate::syntax::Declaration;
 
 const TEST_SUFFIXES: [&str; 5] = ["Test", "Tests", "Spec", "TestCase", "IT"];
-
-pub fn file_stem(path: &str) -> &str {
-    let name = path.rsplit('/').next().unwrap_or(path);
-    name.split('.').next().unwrap_or(name)
-}
 
 /// Whether a file of that stem holds, by convention, the tests of `class`.
 pub fn is_named_after(stem: &str, class: &str) -> bool {

@@ -5,9 +5,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::declared::member_node;
-use super::nearest::{file_stem, is_named_after};
+use super::nearest::is_named_after;
 use crate::graph::{Graph, Key, Kind, Tree};
 use crate::layout::Role;
+use crate::repo::file_stem;
 use crate::resolve::{ClassId, MemberId, Program, Resolver, Ty};
 use crate::syntax::{Flags, MemberDecl, MemberKind, TypeKind};
 

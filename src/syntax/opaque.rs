@@ -7,6 +7,7 @@ use super::members::blank;
 use super::outline::{Annotation, Flags, TypeDecl, TypeKind};
 use super::shape::{Declaration, DeclarationKind};
 use super::{Facts, Name, words};
+use crate::repo::listed_service;
 
 /// Files whose bare words can be names of types, because they have imports or a default package.
 const SCRIPT_EXTENSIONS: [&str; 12] =
@@ -103,7 +104,7 @@ pub fn data(path: &str, content: &[u8]) -> Facts {
         words::serialized_names(content)
     } else if content[..content.len().min(8000)].contains(&0) {
         Vec::new()
-    } else if is_script || path.contains("META-INF/services/") {
+    } else if is_script || listed_service(path).is_some() {
         all_words(content)
     } else {
         words::distinct([words::qualified_names(content), words::file_names(content)].concat())

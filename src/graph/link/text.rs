@@ -2,6 +2,7 @@
 //! has to know the other.
 
 use crate::graph::node::{Ability, Edge, EdgeKind, Key, Kind, Label};
+use crate::repo::{file_name, file_stem, listed_service};
 use crate::syntax::{Name, last_segment, looks_like_class, qualified_names};
 
 /// Longer strings are prose or data, in which only qualified names count.
@@ -54,14 +55,10 @@ fn trim_path(path: &str) -> &str {
     if path.bytes().all(|byte| byte == b'.') { "" } else { path }
 }
 
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
 /// Stands for the files of one folder that differ only in their extension, as the volumes of an archive do.
 fn sibling_key(path: &str) -> Key {
     let (folder, name) = path.rsplit_once('/').unwrap_or_default();
-    wildcard(file_name(folder), name.split('.').next().unwrap_or(name))
+    wildcard(file_name(folder), file_stem(name))
 }
 
 fn extension(name: &str) -> Option<&str> {
@@ -271,7 +268,7 @@ pub fn data_edges(path: &str, words: &[Name]) -> Vec<Edge> {
         let classes = words.iter().map(|class| Key::named(Kind::Class, class)).chain([Ability::ExtendsTypes.into()]);
         return classes.map(|to| Edge::guarded(file, to, Ability::RunsGroovy)).collect();
     }
-    if let Some((_, service)) = path.split_once("META-INF/services/") {
+    if let Some(service) = listed_service(path) {
         let providers = words.iter().filter(|word| word.contains('.') || !service.contains('.'));
         let provide =
             |to: Key| Edge { label: Label::new(EdgeKind::Prepares, None), ..Edge::guarded(file, to, Key::ALWAYS) };
@@ -315,7 +312,7 @@ pub fn readers(path: &str, root_len: usize, is_source: bool) -> Readers {
     if !is_source {
         general.extend(suffix.map(|suffix| reads(wildcard("", suffix))));
         specific.push(reads(sibling_key(path)));
-        general.push(reads(spelled_key(name.split('.').next().unwrap_or(name))));
+        general.push(reads(spelled_key(file_stem(name))));
         // A bundle or a view is named without its locale and extension, and with dots for folders.
         let stems = name.match_indices(['.', '_']).map(|(end, _)| end).filter(|end| *end > 0);
         for stem_end in stems.map(|end| path.len() - name.len() + end) {
@@ -337,7 +334,7 @@ pub fn readers(path: &str, root_len: usize, is_source: bool) -> Readers {
             }
         }
     }
-    if let Some((_, service)) = path.split_once("META-INF/services/") {
+    if let Some(service) = listed_service(path) {
         specific.push(Edge::guarded(Key::named(Kind::Class, service), file, Ability::LoadsServices));
     }
     general.push(Edge::guarded(file.with(Kind::FileName), file, Ability::ReadsFiles));

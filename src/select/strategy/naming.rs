@@ -4,6 +4,7 @@ use roaring::RoaringBitmap;
 use rustc_hash::FxHashMap;
 
 use super::Strategy;
+use crate::repo::file_stem;
 use crate::select::{Comparison, Selection};
 
 const SUFFIXES: [&str; 6] = ["Test", "Tests", "TestCase", "IT", "Spec", "Specification"];
@@ -24,7 +25,7 @@ impl Strategy for Naming {
         let Comparison { roster, head, .. } = comparison;
         let mut by_subject: FxHashMap<&str, RoaringBitmap> = FxHashMap::default();
         for test in &roster.all {
-            let name = stem(head.path(roster.lane(test).file));
+            let name = file_stem(head.path(roster.lane(test).file));
             let subjects = SUFFIXES.iter().filter_map(|suffix| name.strip_suffix(suffix));
             for subject in subjects.chain(name.strip_prefix("Test")).chain([name]) {
                 by_subject.entry(subject).or_default().insert(test);
@@ -32,12 +33,7 @@ impl Strategy for Naming {
         }
         Selection::picked(comparison, "is named after the file of", |change| {
             let is_edited_code = change.lines.is_some() && change.kind != crate::change::ChangeKind::Rebinding;
-            by_subject.get(stem(&change.path)).filter(|_| is_edited_code).cloned().unwrap_or_default()
+            by_subject.get(file_stem(&change.path)).filter(|_| is_edited_code).cloned().unwrap_or_default()
         })
     }
-}
-
-fn stem(path: &str) -> &str {
-    let name = path.rsplit('/').next().unwrap_or(path);
-    name.split('.').next().unwrap_or(name)
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::{Line, State};
 use crate::map::MapError;
 use crate::map::foreign::{self, Foreign, LineCoverage};
+use crate::repo::file_name;
 use crate::select::Comparison;
 
 /// Where the builds' plugins write a module's report.
@@ -36,7 +37,7 @@ impl Reports {
     /// Every line with code, or `None` when no report has the file.
     pub fn lines(&self, comparison: &Comparison<'_>, file: u32) -> Option<BTreeMap<u32, Line>> {
         let (path, package) = (comparison.head.path(file), comparison.head.unit(file).outline().package);
-        let name = format!("{}/{}", package.replace('.', "/"), path.rsplit('/').next().unwrap_or(path));
+        let name = format!("{}/{}", package.replace('.', "/"), file_name(path));
         let name = name.trim_start_matches('/');
         let mut found: Option<BTreeMap<u32, Line>> = None;
         for (report_path, report) in &self.0 {
