@@ -11,8 +11,10 @@ mod literals;
 mod members;
 mod opaque;
 mod outline;
+mod parsing;
 mod shape;
 mod signatures;
+mod skeleton;
 mod statements;
 mod tree;
 mod types;
@@ -29,8 +31,8 @@ pub use outline::{
     Annotation, AnnotationValue, Flags, Import, MemberDecl, MemberKind, Outline, TypeDecl, TypeKind, TypeParam,
     TypeRef, last_segment, looks_like_class,
 };
+pub use parsing::{MAX_NESTING, parse};
 pub use shape::{Declaration, DeclarationKind, Shape, Statement, StatementKind};
-pub use tree::{MAX_NESTING, parse};
 pub use vocabulary::Language;
 pub(crate) use vocabulary::by_name;
 pub use words::qualified_names;
@@ -55,8 +57,7 @@ pub struct Facts {
 /// Reads a source file of any JVM language. Broken source is ordinary input.
 pub fn read_source(path: &str, text: &[u8]) -> Facts {
     let text = text.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(text);
-    let file_name = path.rsplit('/').next().unwrap_or(path);
-    let file_stem = file_name.split('.').next().unwrap_or(file_name);
+    let file_stem = crate::repo::file_stem(path);
     let Some(language) = Language::of(path) else { return opaque::source(file_stem, text) };
     let tree = (text.len() <= MAX_SOURCE_BYTES).then(|| tree::Tree::parse(language, text)).flatten();
     let mut facts = tree.as_ref().map(|tree| extractor::extract(language, tree, file_stem)).unwrap_or_default();

@@ -1,78 +1,29 @@
 //! A parse tree copied into one flat array, which is far cheaper to walk again than tree-sitter's.
 
-use std::cell::RefCell;
-
-use tree_sitter::Parser;
-
 use super::Name;
+use super::parsing::{self, Parsed, Stored};
 use super::vocabulary::{Language, Role, Slot, Vocabulary};
-
-/// Later passes recurse over the tree; a deeper one is treated as not parsed.
-pub const MAX_NESTING: usize = 20_000;
-
-struct Stored {
-    role: Role,
-    slot: Slot,
-    kind: u16,
-    start: u32,
-    end: u32,
-    /// The index after this node's last descendant.
-    after: u32,
-}
 
 pub(super) struct Tree<'s> {
     source: &'s [u8],
+    /// The same if it is UTF-8, which saves checking each name; else empty.
+    text: &'s str,
     vocabulary: &'static Vocabulary,
     nodes: Vec<Stored>,
     line_breaks: Vec<u32>,
     pub has_error: bool,
 }
 
-/// Runs tree-sitter alone; benchmarks take this as their baseline.
-pub fn parse(language: Language, source: &[u8]) -> Option<tree_sitter::Tree> {
-    thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
-    PARSER.with_borrow_mut(|parser| {
-        parser.set_language(&language.grammar()).ok()?;
-        parser.parse(source, None)
-    })
-}
-
 impl<'s> Tree<'s> {
-    /// Comments and punctuation are left out. `None` when the tree is too deep.
+    /// `None` when the tree is too deep.
     pub fn parse(language: Language, source: &'s [u8]) -> Option<Self> {
-        let parsed = parse(language, source)?;
-        let vocabulary = language.vocabulary();
-        let mut has_error = parsed.root_node().has_error();
-        let mut nodes: Vec<Stored> = Vec::with_capacity(parsed.root_node().descendant_count());
-        let mut open: Vec<usize> = Vec::new();
-        let mut cursor = parsed.walk();
-        'walk: loop {
-            let node = cursor.node();
-            let kind = node.kind_id();
-            match vocabulary.role(kind) {
-                Role::Punctuation => {}
-                Role::Comment => has_error |= hides_code(&source[node.byte_range()]),
-                role => {
-                    let slot = if role == Role::Token { Slot::None } else { vocabulary.slot(cursor.field_id()) };
-                    let (start, end) = (node.start_byte() as u32, node.end_byte() as u32);
-                    nodes.push(Stored { role, slot, kind, start, end, after: nodes.len() as u32 + 1 });
-                    if node.child_count() > 0 && cursor.goto_first_child() {
-                        open.push(nodes.len() - 1);
-                        if open.len() > MAX_NESTING {
-                            return None;
-                        }
-                        continue;
-                    }
-                }
-            }
-            while !cursor.goto_next_sibling() {
-                let Some(parent) = open.pop() else { break 'walk };
-                cursor.goto_parent();
-                nodes[parent].after = nodes.len() as u32;
-            }
-        }
+        parsing::nodes(language, source).map(|parsed| Self::new(language, source, parsed))
+    }
+
+    pub fn new(language: Language, source: &'s [u8], Parsed { nodes, has_error }: Parsed) -> Self {
         let line_breaks = memchr::memchr_iter(b'\n', source).map(|offset| offset as u32).collect();
-        Some(Self { source, vocabulary, nodes, line_breaks, has_error })
+        let text = std::str::from_utf8(source).unwrap_or_default();
+        Self { source, text, vocabulary: language.vocabulary(), nodes, line_breaks, has_error }
     }
 
     pub fn root(&self) -> Node<'_> {
@@ -86,14 +37,6 @@ impl<'s> Tree<'s> {
     fn line_at(&self, offset: u32) -> u32 {
         self.line_breaks.partition_point(|&line_break| line_break < offset) as u32 + 1
     }
-}
-
-/// The compiler ends a line comment at an escaped line break or a lone carriage return; the grammar does not.
-fn hides_code(comment: &[u8]) -> bool {
-    let breaks_line = |escape: &[u8]| [b"\\u000a", b"\\u000d"].iter().any(|code| escape.eq_ignore_ascii_case(*code));
-    comment.starts_with(b"//")
-        && (comment.trim_ascii_end().contains(&b'\r')
-            || (comment.contains(&b'\\') && comment.windows(6).any(breaks_line)))
 }
 
 #[derive(Clone, Copy)]
@@ -124,7 +67,8 @@ impl<'t> Node<'t> {
     }
 
     pub fn text(self) -> Name {
-        Name::new(String::from_utf8_lossy(self.bytes()))
+        let checked = self.tree.text.get(self.stored().start as usize..self.stored().end as usize);
+        checked.map_or_else(|| Name::new(String::from_utf8_lossy(self.bytes())), Name::new)
     }
 
     pub fn first_line(self) -> u32 {

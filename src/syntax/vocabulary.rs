@@ -57,6 +57,8 @@ pub(super) enum Role {
     Token,
     /// Brackets and separators, whose meaning the tree's structure already shows.
     Punctuation,
+    /// Stands for statements or members that are parsed apart. No finished tree has one.
+    Hole,
     Comment, Package, Import, Module, Asterisk,
     Class, Interface, Enum, Record, AnnotationType, Members, Superclass, Interfaces, TypeList, TypeParameters, Throws,
     Method, Constructor, Field, EnumConstant, StaticBlock, Declarator, Variable, Resource, SpreadParameter,
