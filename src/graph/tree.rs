@@ -9,9 +9,9 @@ use smallvec::SmallVec;
 use super::index::Index;
 use super::link::{self, Links, text};
 use super::node::{Edge, Key, Kind};
-use super::unit::{Reading, Unit};
+use super::unit::{Linked, Reading, Unit};
 use crate::layout::{Config, Layout, ModuleId, Place};
-use crate::repo::{Entry, Snapshot};
+use crate::repo::{Entry, Snapshot, listed_service};
 use crate::resolve::{ClassId, Program, Sources};
 use crate::syntax::{Outline, hash_text};
 
@@ -77,7 +77,9 @@ impl Tree {
         if let Some((old, new)) = index.layout().zip(tree.layout.as_ref()) {
             let moved = |entry: &&Entry| {
                 let (before, after) = (old.place(&entry.path), new.place(&entry.path));
-                Reading::from(before.role) != Reading::from(after.role) || before.root_len != after.root_len
+                Reading::from(before.role) != Reading::from(after.role)
+                    || before.root_len != after.root_len
+                    || old.shares_test_instances != new.shares_test_instances
             };
             paths.extend(snapshot.entries().iter().filter(moved).map(|entry| entry.path.clone()));
             paths.sort_unstable();
@@ -116,61 +118,64 @@ impl Tree {
                 self.added.insert(path.clone(), self.places.len() as u32 - 1);
                 self.places.len() as u32 - 1
             });
-            match &fresh {
-                Some(fresh) => fresh
-                    .classes
-                    .iter()
-                    .for_each(|&(id, index)| self.classes.entry(id).or_default().push(ClassId { file, index })),
-                None => names.extend(self.index.unit(file).summary().signatures.iter().map(|(name, _)| name)),
+            if let Some(fresh) = fresh {
+                self.put(file, fresh);
+            } else {
+                names.extend(self.index.unit(file).summary().signatures.iter().map(|(name, _)| name));
+                self.overlay.insert(file, None);
             }
-            self.overlay.insert(file, fresh);
         }
         names
     }
 
     /// Gives the simple names of the classes that other files now see differently.
     fn link_files(&mut self, files: &[u32]) -> Vec<u64> {
+        for &file in files.iter().filter(|file| self.fresh(**file).is_none()).collect::<Vec<_>>() {
+            let unit = self.index.unit(file).into_owned();
+            let outline = unit.outline();
+            self.put(file, Fresh::new(self.entry(file).clone(), unit, &outline));
+        }
         let program = Program::new(self);
         let link = |&file: &u32| {
-            let (path, mut unit) = (self.path(file), self.unit(file).into_owned());
-            let (mut links, mut declared) = (Links::default(), Vec::new());
+            let (path, unit) = (self.path(file), self.unit(file));
             match unit.traits.reading() {
                 Reading::Source => {
                     let mut shape = unit.shape();
-                    links = link::source(&program, file, (path, self.place(file).root_len), &unit.code(), &mut shape);
-                    unit.set_links(&shape, &links.summary);
-                    declared = shape.declarations.iter().map(Key::of).collect();
+                    let links =
+                        link::source(&program, file, (path, self.place(file).root_len), &unit.code(), &mut shape);
+                    (Some(Linked::new(&shape, &links.summary)), links, shape.declarations.iter().map(Key::of).collect())
                 }
                 Reading::Data => {
-                    links.edges = text::data_edges(path, &unit.code().words);
-                    if !links.edges.is_empty() {
+                    let (mut edges, mut declared) = (text::data_edges(path, &unit.code().words), Vec::new());
+                    if !edges.is_empty() {
                         let readers = self.readers(path);
-                        links.edges.extend(readers.specific.into_iter().chain(readers.general));
+                        edges.extend(readers.specific.into_iter().chain(readers.general));
                         declared.push(Key::named(Kind::File, path));
                     }
+                    (None, Links { edges, ..Links::default() }, declared)
                 }
-                Reading::Skipped => {}
+                Reading::Skipped => Default::default(),
             }
-            Fresh { links, declared, ..Fresh::new(self.entry(file).clone(), unit, program.outline(file)) }
         };
-        let linked: Vec<Fresh> = files.par_iter().with_max_len(8).map(link).collect();
+        let results: Vec<_> = files.par_iter().with_max_len(8).map(link).collect();
         drop(program);
         let mut names = Vec::new();
-        for (&file, fresh) in files.iter().zip(linked) {
+        for (&file, (linked, links, declared)) in files.iter().zip(results) {
             let old = if self.is_in_index(file) { self.index.unit(file).summary().signatures } else { Vec::new() };
-            let new = &fresh.links.summary.signatures;
+            let new = &links.summary.signatures;
             let differing =
                 old.iter().filter(|entry| !new.contains(entry)).chain(new.iter().filter(|entry| !old.contains(entry)));
             names.extend(differing.map(|(name, _)| name));
-            if !self.overlay.contains_key(&file) {
-                fresh
-                    .classes
-                    .iter()
-                    .for_each(|&(id, index)| self.classes.entry(id).or_default().push(ClassId { file, index }));
-            }
-            self.overlay.insert(file, Some(fresh));
+            let fresh = self.overlay.get_mut(&file).and_then(Option::as_mut).expect("put there above");
+            (fresh.links, fresh.declared) = (links, declared);
+            linked.into_iter().for_each(|linked| fresh.unit.set_links(linked));
         }
         names
+    }
+
+    fn put(&mut self, file: u32, fresh: Fresh) {
+        fresh.classes.iter().for_each(|&(id, index)| self.classes.entry(id).or_default().push(ClassId { file, index }));
+        self.overlay.insert(file, Some(fresh));
     }
 
     /// The edges by which tests come to read that file.
@@ -179,8 +184,8 @@ impl Tree {
         let mut readers = text::readers(path, place.root_len, Reading::from(place.role) == Reading::Source);
         let is_own =
             |service: &str| !self.classes_named(hash_text(service.split('$').next().unwrap_or(service))).is_empty();
-        let is_conventional = match path.split_once("META-INF/services/") {
-            Some((_, service)) => !is_own(service),
+        let is_conventional = match listed_service(path) {
+            Some(service) => !is_own(service),
             None => path.ends_with(text::EXTENSION_MODULE) || self.layout().is_read_by_convention(path),
         };
         let reader = is_conventional.then(|| text::conventional_reader(path));
@@ -284,6 +289,10 @@ impl Sources for Tree {
             .map(|(file, index)| ClassId { file, index })
             .chain(self.classes.get(&id).into_iter().flatten().copied())
             .collect()
+    }
+
+    fn shares_test_instances(&self) -> bool {
+        self.layout().shares_test_instances
     }
 
     fn distance(&self, user: u32, used: u32) -> (u32, &str) {

@@ -1,6 +1,7 @@
 //! One file's facts in the form that the index stores.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 
 use bytemuck::{Pod, Zeroable};
 use serde::Serialize;
@@ -62,9 +63,26 @@ pub struct Unit<'a> {
 }
 
 fn encode(value: &impl Serialize) -> Cow<'static, [u8]> {
-    let mut bytes = postcard::to_stdvec(value).expect("facts have no map keys or unsized lists");
-    bytes.shrink_to_fit();
-    bytes.into()
+    thread_local!(static BUFFER: Cell<Vec<u8>> = const { Cell::new(Vec::new()) });
+    let mut buffer = postcard::to_extend(value, BUFFER.take()).expect("facts have no map keys or unsized lists");
+    let exact = buffer.clone();
+    buffer.clear();
+    BUFFER.set(buffer);
+    exact.into()
+}
+
+/// The parts that linking sets.
+pub(super) struct Linked {
+    shape: Cow<'static, [u8]>,
+    summary: Cow<'static, [u8]>,
+    digest: u64,
+}
+
+impl Linked {
+    pub fn new(shape: &Shape, summary: &Summary) -> Self {
+        let shape = encode(shape);
+        Self { digest: xxhash_rust::xxh3::xxh3_64(&shape), shape, summary: encode(summary) }
+    }
 }
 
 impl Unit<'static> {
@@ -84,9 +102,8 @@ impl Unit<'static> {
         (Self { traits, parts }, facts)
     }
 
-    pub(super) fn set_links(&mut self, shape: &Shape, summary: &Summary) {
-        (self.parts[2], self.parts[3]) = (encode(shape), encode(summary));
-        self.traits.digest = xxhash_rust::xxh3::xxh3_64(&self.parts[2]);
+    pub(super) fn set_links(&mut self, linked: Linked) {
+        (self.parts[2], self.parts[3], self.traits.digest) = (linked.shape, linked.summary, linked.digest);
     }
 }
 

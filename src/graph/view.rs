@@ -86,6 +86,15 @@ impl<'t> Graph<'t> {
         solve_backward(seeds, start, |key| self.overlay_incoming(key).filter(is_news).collect(), |_| Step::Follow)
     }
 
+    /// Whether the overlay can lead a test anywhere that the index does not.
+    pub fn has_new_edges(&self) -> bool {
+        let ends = |edge: &Edge| (edge.from, edge.to, edge.guard);
+        self.tree.overlaid().into_iter().filter_map(|file| Some((file, self.tree.fresh(file)?))).any(|(file, fresh)| {
+            let old: FxHashSet<_> = self.tree.index().edges_of(file).map(|edge| ends(&edge)).collect();
+            fresh.links.edges.iter().any(|edge| !old.contains(&ends(edge)))
+        })
+    }
+
     /// As [`Self::reaching`], over all edges, for lanes whose starts and statements a record tells.
     pub fn reaching_with(
         &self,
@@ -127,7 +136,7 @@ impl<'t> Graph<'t> {
     }
 
     /// Searches forward from `starts`, nearest first, until `is_goal` accepts a node.
-    pub fn explore(&self, starts: &[Key], is_goal: impl Fn(Key) -> bool) -> Exploration {
+    pub fn explore(&self, starts: &[Key], mut is_goal: impl FnMut(Key) -> bool) -> Exploration {
         // A test gets no further than its class path.
         let lanes = self.tree.index().lanes().iter().filter(|lane| starts.contains(&lane.key));
         let users: Vec<ModuleId> = lanes.map(|lane| self.tree.module(lane.file)).collect();

@@ -1,6 +1,7 @@
 //! The layout while the readers of each build tool fill it in.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -19,6 +20,7 @@ pub(super) struct Draft<'a> {
     pub places: Places,
     read: Reader<'a>,
     inputs: BTreeSet<String>,
+    shares_test_instances: AtomicBool,
     not_understood: Option<String>,
     /// Claimed once all modules are known.
     declared_roots: Vec<(ModuleId, Root)>,
@@ -34,6 +36,7 @@ impl<'a> Draft<'a> {
             places: Places::new(config),
             read,
             inputs: BTreeSet::new(),
+            shares_test_instances: AtomicBool::new(false),
             not_understood: None,
             declared_roots: Vec::new(),
             named_paths: BTreeSet::new(),
@@ -66,7 +69,15 @@ impl<'a> Draft<'a> {
     pub fn parse_all<T: Send>(&mut self, files: &[&str], parse: impl Fn(&str) -> T + Sync) -> Vec<Option<T>> {
         self.inputs.extend(files.iter().map(|&path| path.to_owned()));
         let (snapshot, read) = (self.snapshot, self.read);
-        files.par_iter().map(|path| Some(parse(&paths::text_of(&read(snapshot.get(path)?)?)))).collect()
+        let parse = |path: &&str| {
+            let text = paths::text_of(&read(snapshot.get(path)?)?);
+            // A build can pass the setting on in many ways, so any mention counts.
+            if text.contains("lifecycle.default") && text.to_ascii_lowercase().contains("per_class") {
+                self.shares_test_instances.store(true, Ordering::Relaxed);
+            }
+            Some(parse(&text))
+        };
+        files.par_iter().map(parse).collect()
     }
 
     /// The module in a folder. Where two tools build one folder, the first names it and either may run its tests.
@@ -176,6 +187,7 @@ impl<'a> Draft<'a> {
     }
 
     pub fn finish(mut self, live_properties: BTreeMap<String, bool>, gradle: gradle::Usage) -> Layout {
+        self.parse_all(&self.files_named(&["junit-platform.properties"]), |_| ());
         self.follow_links();
         self.follow_named_paths();
         self.depend_on_codeless_tops();
@@ -195,6 +207,7 @@ impl<'a> Draft<'a> {
             module.source_roots.sort_by(|a, b| a.dir.cmp(&b.dir));
         }
         Layout {
+            shares_test_instances: self.shares_test_instances.into_inner(),
             visibility: Visibility::of(&self.modules, &self.places),
             modules: self.modules,
             not_understood: self.not_understood,

@@ -39,6 +39,8 @@ pub struct Layout {
     pub modules: Vec<Module>,
     /// Why every module is taken to use every other, if so.
     pub not_understood: Option<String>,
+    /// Whether some setting makes JUnit's per-class lifecycle the default.
+    pub shares_test_instances: bool,
     visibility: visibility::Visibility,
     places: place::Places,
     /// The files whose content was read.

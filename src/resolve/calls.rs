@@ -318,7 +318,7 @@ impl Binder<'_> {
             }
             None => (
                 call.receiver.ty.class().filter(|class| program.is_own(*class))?,
-                property_name(&call.name.strip_prefix("set").map(|rest| format!("get{rest}"))?)?.into(),
+                decapitalized(call.name.strip_prefix("set")?)?.into(),
             ),
         };
         self.resolver
@@ -500,7 +500,11 @@ pub(super) fn merged(owners: &[Arc<Foreign>]) -> Option<Arc<Foreign>> {
 
 /// `name` for `getName` and `isName`.
 pub fn property_name(getter: &str) -> Option<String> {
-    let mut rest = getter.strip_prefix("get").or_else(|| getter.strip_prefix("is"))?.chars();
+    decapitalized(getter.strip_prefix("get").or_else(|| getter.strip_prefix("is"))?)
+}
+
+fn decapitalized(name: &str) -> Option<String> {
+    let mut rest = name.chars();
     let first = rest.next().filter(|first| first.is_uppercase())?;
     Some(first.to_lowercase().chain(rest).collect())
 }

@@ -182,14 +182,11 @@ impl Binder<'_> {
                 SHARED_BY_TESTS.contains(&annotation.simple_name())
                     || annotation.values.iter().any(|value| value.text.ends_with("PER_CLASS"))
             };
-            // TestNG runs all of a class's tests on one instance.
-            let uses_testng = program
-                .outline(class.file)
-                .imports
-                .iter()
-                .any(|import| import.path.starts_with("org.testng.annotations"));
+            let imports = |package| program.outline(class.file).imports.iter().any(|one| one.path.starts_with(package));
             program.decl(class).kind == TypeKind::Enum
-                || (uses_testng && program.outer(class).is_none())
+                // TestNG runs all of a class's tests on one instance.
+                || (imports("org.testng.annotations") && program.outer(class).is_none())
+                || (program.sources.shares_test_instances() && imports("org.junit.jupiter"))
                 || ancestry.ids().any(|ancestor| Resolver::new(program).class_annotations(ancestor).iter().any(shares))
         })
     }

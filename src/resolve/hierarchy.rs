@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::names::{Resolver, Site, variable_id};
 use super::ty::{ClassId, Foreign, MemberId, Substitution, Ty, TypeArgs};
-use crate::syntax::{Flags, MemberKind, TypeKind};
+use crate::syntax::{Flags, MemberKind, TypeKind, hash_text};
 
 /// A class and all its supertypes.
 pub struct Ancestry {
@@ -169,6 +169,16 @@ impl<'p> Resolver<'p> {
 
     /// The methods of `class` under `name`, declared or inherited, less those that are overridden.
     pub fn methods(&mut self, class: ClassId, name: &str) -> SmallVec<[MemberId; 4]> {
+        let key = (class, hash_text(name));
+        if let Some(known) = self.methods.get(&key) {
+            return known.clone();
+        }
+        let found = self.find_methods(class, name);
+        self.methods.insert(key, found.clone());
+        found
+    }
+
+    fn find_methods(&mut self, class: ClassId, name: &str) -> SmallVec<[MemberId; 4]> {
         let program = self.program;
         let mut found: SmallVec<[MemberId; 4]> = SmallVec::new();
         for ancestor in self.ancestry(class).ids() {
@@ -216,8 +226,11 @@ impl<'p> Resolver<'p> {
             return false;
         }
         let (ours, theirs) = (&self.signature(first).params, &self.signature(second).params);
-        if ours.iter().zip(theirs).all(|(a, b)| same_erasure(a, b, when_unknown)) {
+        let differing = || ours.iter().zip(theirs).filter(|(a, b)| !same_erasure(a, b, when_unknown));
+        if differing().next().is_none() {
             return true;
+        } else if differing().any(|(a, b)| !erases_a_variable(a) && !erases_a_variable(b)) {
+            return false;
         }
         let this = self.this_type(class);
         let (our_values, their_values) = (self.seen_through(&this, first), self.seen_through(&this, second));
@@ -243,6 +256,13 @@ impl<'p> Resolver<'p> {
             let (only, _) = open.next()?;
             open.next().is_none().then_some(only)
         })
+    }
+}
+
+fn erases_a_variable(ty: &Ty) -> bool {
+    match ty {
+        Ty::Array(element) => erases_a_variable(element),
+        other => matches!(other, Ty::Var(..)),
     }
 }
 

@@ -6,6 +6,8 @@
 
 use std::sync::LazyLock;
 
+use rustc_hash::FxHashMap;
+
 use crate::syntax::{
     CONSTRUCTOR, Flags, MemberDecl, MemberKind, Outline, TypeDecl, TypeKind, TypeParam, TypeRef, last_segment,
 };
@@ -18,7 +20,9 @@ pub(super) fn class_count() -> usize {
 }
 
 pub(super) fn find(qualified: &str) -> Option<usize> {
-    qualified.starts_with("java").then(|| ROWS.binary_search_by_key(&qualified, |(name, _)| name).ok()).flatten()
+    static POSITIONS: LazyLock<FxHashMap<&str, usize>> =
+        LazyLock::new(|| ROWS.iter().map(|(name, _)| *name).zip(0..).collect());
+    POSITIONS.get(qualified).copied()
 }
 
 /// Whether the table lists the package of that class, and so would list the class if it existed.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::libraries::Effects;
+use super::overloads::Candidates;
 use super::program::{Program, Signature};
 use super::ty::{ClassId, Foreign, MemberId, Ty, TypeArgs, primitive_named};
 use crate::syntax::{Flags, Language, Name, TypeParam, TypeRef, hash_text, last_segment, looks_like_class, mix};
@@ -33,7 +34,11 @@ pub struct Resolver<'p> {
     /// Hashes of the simple names of the classes that were looked for, found or not, or looked into.
     pub looked_up: FxHashSet<u64>,
     pub(super) looked_into: FxHashSet<ClassId>,
-    simple_names: FxHashMap<(Site, Name), Option<Ty>>,
+    /// By the hash of a name.
+    simple_names: FxHashMap<(Site, u64), Option<Ty>>,
+    pub(super) methods: FxHashMap<(ClassId, u64), Candidates>,
+    /// Resolves signatures. Their users depend on the declaring class, not on how its file resolves names.
+    for_signatures: Option<Box<Self>>,
 }
 
 impl<'p> Resolver<'p> {
@@ -43,6 +48,8 @@ impl<'p> Resolver<'p> {
             looked_up: FxHashSet::default(),
             looked_into: FxHashSet::default(),
             simple_names: FxHashMap::default(),
+            methods: FxHashMap::default(),
+            for_signatures: None,
         }
     }
 
@@ -120,11 +127,11 @@ impl<'p> Resolver<'p> {
     pub fn simple_name(&mut self, site: Site, name: &str) -> Option<Ty> {
         // Only the name of a class of this file can be a local one, which differs from member to member.
         let member = site.member.filter(|_| self.program.file(site.file).inner.contains_key(name));
-        let key = (Site { member, ..site }, Name::new(name));
+        let key = (Site { member, ..site }, hash_text(name));
         if let Some(known) = self.simple_names.get(&key) {
             return known.clone();
         }
-        self.looked_up.insert(hash_text(name));
+        self.looked_up.insert(key.1);
         let found = self.in_classes(site, name).map(Ty::of).or_else(|| self.in_file(site.file, name));
         self.simple_names.insert(key, found.clone());
         found
@@ -277,8 +284,8 @@ impl<'p> Resolver<'p> {
         if let Some(signature) = cell.get() {
             return signature;
         }
-        // Users depend on the declaring class, not on how its file resolves names.
-        let (mut resolver, site, decl) = (Resolver::new(program), Site::in_member(member), program.member(member));
+        let resolver = self.for_signatures.get_or_insert_with(|| Box::new(Resolver::new(program)));
+        let (site, decl) = (Site::in_member(member), program.member(member));
         let signature = Signature {
             params: decl.params.iter().map(|param| resolver.resolve(site, param)).collect(),
             result: resolver.resolve(site, &decl.ty),

@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -18,10 +19,12 @@ pub trait Sources: Sync {
     fn classes_named(&self, key: u64) -> SmallVec<[ClassId; 2]>;
     /// How near `used` is on the class path of `user`; lower is nearer, and the path breaks ties.
     fn distance(&self, user: u32, used: u32) -> (u32, &str);
+    /// Whether the project's settings make the tests of a class share one instance of it.
+    fn shares_test_instances(&self) -> bool;
 }
 
 pub struct Program<'s> {
-    sources: &'s dyn Sources,
+    pub(super) sources: &'s dyn Sources,
     source_count: u32,
     /// The sources, then the rows of the JDK table.
     files: Vec<OnceLock<Box<FileInfo>>>,
@@ -55,7 +58,8 @@ pub(super) struct ClassInfo {
 }
 
 pub(super) struct MemberTable {
-    by_name: FxHashMap<Name, SmallVec<[u32; 2]>>,
+    /// Hashes of the names, each with a position, sorted.
+    by_name: Vec<(u64, u32)>,
     selectors: Vec<u64>,
     pub signatures: Vec<OnceLock<Signature>>,
 }
@@ -66,6 +70,14 @@ pub struct Signature {
     pub result: Ty,
     /// The member's own type variables.
     pub(super) vars: SmallVec<[u64; 2]>,
+}
+
+impl Drop for Program<'_> {
+    /// A whole project's declarations are a million small allocations.
+    fn drop(&mut self) {
+        let decoded: Vec<_> = self.files.iter_mut().filter_map(OnceLock::take).collect();
+        decoded.into_par_iter().with_min_len(256).for_each(drop);
+    }
 }
 
 impl<'s> Program<'s> {
@@ -132,10 +144,8 @@ impl<'s> Program<'s> {
     pub(super) fn member_table(&self, class: ClassId) -> &MemberTable {
         self.info(class).members.get_or_init(|| {
             let members = &self.decl(class).members;
-            let mut by_name: FxHashMap<Name, SmallVec<[u32; 2]>> = FxHashMap::default();
-            for (index, member) in members.iter().enumerate() {
-                by_name.entry(member.name.clone()).or_default().push(index as u32);
-            }
+            let mut by_name: Vec<_> = members.iter().map(|member| hash_text(&member.name)).zip(0..).collect();
+            by_name.sort_unstable();
             MemberTable {
                 by_name,
                 selectors: members.iter().map(MemberDecl::selector).collect(),
@@ -146,8 +156,9 @@ impl<'s> Program<'s> {
 
     /// The members that `class` itself declares under `name`.
     pub fn declared(&self, class: ClassId, name: &str) -> impl Iterator<Item = MemberId> + use<'_> {
-        let indexes = self.member_table(class).by_name.get(name).map(|indexes| &indexes[..]).unwrap_or_default();
-        indexes.iter().map(move |&index| MemberId { class, index })
+        let (by_name, name) = (&self.member_table(class).by_name, hash_text(name));
+        let from = by_name[by_name.partition_point(|(other, _)| *other < name)..].iter();
+        from.take_while(move |(other, _)| *other == name).map(move |&(_, index)| MemberId { class, index })
     }
 
     /// The id of the class's entry in its file's shape.

@@ -98,18 +98,12 @@ impl Project {
         }
         let (snapshot, nearest) = (snapshot()?, Arc::new(self.cache.newest(&family).unwrap_or_default()));
         let tree = self.derive(nearest, &snapshot);
-        let failed = |cause| SelectError::Io { path: self.repo.state_path(), cause };
+        let path = self.repo.state_path();
         // Without its folder and ignore file, the cache would show up as untracked.
-        let (index, problem) = match self.repo.state_dir() {
-            Ok(_) => self.cache.store(&name, &tree).map_err(failed)?,
-            Err(problem) => (Index::of(&tree).map_err(failed)?, Some(problem)),
-        };
-        if let Some(problem) = problem {
-            self.note(format!(
-                "cannot keep a cache in {} ({problem}), so each run starts afresh",
-                self.repo.state_path().display()
-            ));
-        }
+        let index = self.repo.state_dir().and_then(|_| self.cache.store(&name, &tree)).or_else(|problem| {
+            self.note(format!("cannot keep a cache in {} ({problem}), so each run starts afresh", path.display()));
+            Index::of(&tree).map_err(|cause| SelectError::Io { path, cause })
+        })?;
         rayon::spawn(move || drop(tree));
         Ok(Arc::new(index))
     }

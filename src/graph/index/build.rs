@@ -1,154 +1,147 @@
-//! Numbers a tree's nodes, finds the tests that reach each, and lays all of it out as flat arrays.
+//! Lays a tree out as flat arrays, with the tests that reach each node.
+
+use std::io;
 
 use bytemuck::cast_slice;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::reach::{Realms, reach};
-use super::{Contents, FileRow, Index, Lane, Pair, SECTIONS, Section, StoredEdge, lookup};
-use crate::graph::flow::{self, NONE};
-use crate::graph::node::{Ability, Edge, Key};
-use crate::graph::tree::Tree;
+use super::numbering::Numbered;
+use super::reach::{Reach, reach};
+use super::storage::{Sink, Writer};
+use super::{Contents, FileRow, Lane, Pair, Section, lookup};
+use crate::graph::flow::{Buckets, NONE};
+use crate::graph::node::{Ability, Key};
+use crate::graph::tree::{Fresh, Tree};
+use crate::graph::unit::Unit;
 use crate::layout::Role;
 use crate::repo::Snapshot;
 
-/// Hands the sections of the tree's index, each as a list of pieces, to `write`.
-pub(super) fn with_sections<R>(tree: &Tree, write: impl FnOnce(&[Vec<&[u8]>; SECTIONS]) -> R) -> R {
-    let mut files: Vec<u32> = tree.files().collect();
-    files.sort_unstable_by_key(|file| tree.path(*file));
-    let mut numbers = vec![NONE; tree.file_slots()];
-    files.iter().zip(0..).for_each(|(file, number)| numbers[*file as usize] = number);
-    // The old index's rows stay for the files that were not linked again.
-    let kept = |file: u32| Some(numbers[file as usize]).filter(|number| *number != NONE && tree.fresh(file).is_none());
-    let fresh = || files.iter().zip(0u32..).filter_map(|(file, number)| Some((tree.fresh(*file)?, number)));
-    let old = tree.index();
-
-    let units: Vec<_> = files.iter().map(|file| tree.unit(*file)).collect();
-    let mut end = 0;
-    let row = |unit: &crate::graph::unit::Unit<'_>| {
-        let mut lengths = std::iter::once(0).chain(unit.parts.iter().map(|part| part.len() as u64));
-        let bounds = std::array::from_fn(|_| {
-            end += lengths.next().unwrap_or(0);
-            end
-        });
-        FileRow { traits: unit.traits, bounds }
-    };
-    let rows: Vec<FileRow> = units.iter().map(row).collect();
-
-    let old_classes = old.section::<Pair>(Section::Classes).iter();
-    let mut classes: Vec<Pair> =
-        old_classes.filter_map(|class| Some(Pair { file: kept(class.file)?, ..*class })).collect();
-    let old_lookups = old.section::<u64>(Section::Lookups).iter();
-    let mut lookups: Vec<u64> = old_lookups.filter_map(|entry| Some(lookup(*entry, kept(*entry as u32)?))).collect();
-    let old_homes = old.nodes().iter().zip(old.section::<u32>(Section::Homes));
-    let mut declared: Vec<(Key, u32)> =
-        old_homes.filter(|(_, file)| **file != NONE).filter_map(|(key, file)| Some((*key, kept(*file)?))).collect();
-    for (fresh, file) in fresh() {
-        classes.extend(fresh.classes.iter().map(|&(id, index)| Pair { id, file, index }));
-        lookups.extend(fresh.links.looked_up.iter().map(|name| lookup(*name, file)));
-        declared.extend(fresh.declared.iter().map(|key| (*key, file)));
-    }
-    classes.sort_unstable();
-    lookups.par_sort_unstable();
-
-    let kept_edges: Vec<(Edge, u32)> = old.edges().filter_map(|(edge, file)| Some((edge, kept(file)?))).collect();
-    let fresh_edges: Vec<(&[Edge], u32)> = fresh().map(|(fresh, file)| (&fresh.links.edges[..], file)).collect();
-    let all_edges = || {
-        let fresh = fresh_edges.par_iter().flat_map_iter(|(edges, file)| edges.iter().map(|edge| (*edge, *file)));
-        kept_edges.par_iter().copied().chain(fresh)
-    };
-    let graph = number(all_edges, &declared);
-    drop(kept_edges);
-
-    let mut lanes: Vec<Lane> = (units.par_iter().enumerate())
-        .flat_map_iter(|(file, unit)| {
-            let tests = unit.summary().tests.into_iter().zip(0..);
-            tests.map(move |(test, position)| Lane::of_test(&test, file as u32, position))
-        })
-        .collect();
-    let builds = graph.nodes.binary_search(&Ability::Builds.into()).ok();
-    let build_tools = graph.edges.iter().filter(|edge| Some(edge.from as usize) == builds);
-    // A processor among the tests is compiled with them, too late to process anything.
-    let build_tools =
-        build_tools.filter(|edge| tree.place(files[edge.file as usize]).role != Role::Source { is_test: true });
-    lanes.extend(build_tools.map(|edge| Lane { key: graph.nodes[edge.to as usize], file: edge.file, position: 0 }));
-    let (reach, (outgoing, outgoing_starts)) = rayon::join(
-        || reach(&graph, &lanes, &Realms::new(tree, &files)),
-        || flow::order_by(graph.nodes.len(), graph.edges.iter().map(|edge| edge.from)),
-    );
-
-    let snapshot = Snapshot::new(files.iter().map(|file| tree.entry(*file).clone()).collect());
-    let contents =
-        postcard::to_stdvec(&Contents { snapshot, layout: Some(tree.layout().clone()) }).expect("plain data");
-    let mut batch_starts = vec![[0u64; 2]];
-    for (reached, sets) in &reach.batches {
-        let [groups_before, sets_before] = batch_starts[batch_starts.len() - 1];
-        batch_starts.push([groups_before + reached.len() as u64, sets_before + sets.len() as u64]);
-    }
-    write(&[
-        vec![&contents],
-        vec![cast_slice(&rows)],
-        units.iter().flat_map(|unit| unit.parts.iter().map(|part| &**part)).collect(),
-        vec![cast_slice(&classes)],
-        vec![cast_slice(&lookups)],
-        vec![cast_slice(&graph.nodes)],
-        vec![cast_slice(&graph.homes)],
-        vec![cast_slice(&graph.edges)],
-        vec![cast_slice(&graph.incoming_starts)],
-        vec![cast_slice(&outgoing)],
-        vec![cast_slice(&outgoing_starts)],
-        vec![cast_slice(&lanes)],
-        vec![cast_slice(&reach.groups)],
-        reach.batches.iter().map(|(reached, _)| cast_slice(reached)).collect(),
-        vec![cast_slice(&batch_starts)],
-        reach.batches.iter().map(|(_, sets)| cast_slice(sets)).collect(),
-    ])
+/// A tree's files in the order of their paths, which gives them their numbers in its index.
+struct Files<'t> {
+    tree: &'t Tree,
+    in_order: Vec<u32>,
+    /// For each of the tree's own numbers, the new one if the old index's rows still hold for that file.
+    kept: Vec<Option<u32>>,
 }
 
-pub(super) struct Numbered {
-    pub nodes: Vec<Key>,
-    homes: Vec<u32>,
-    pub edges: Vec<StoredEdge>,
-    incoming_starts: Vec<u32>,
-}
-
-fn number<I: ParallelIterator<Item = (Edge, u32)>>(edges: impl Fn() -> I, declared: &[(Key, u32)]) -> Numbered {
-    let add = |mut keys: FxHashSet<Key>, (edge, _): (Edge, u32)| {
-        keys.extend([edge.from, edge.to]);
-        keys.extend(Some(edge.guard).filter(|guard| *guard != Key::ALWAYS));
-        keys
-    };
-    let mut nodes: Vec<Key> = edges().fold(FxHashSet::default, add).flat_map_iter(|keys| keys).collect();
-    nodes.extend(declared.iter().map(|(key, _)| key));
-    nodes.par_sort_unstable();
-    nodes.dedup();
-    let numbers: FxHashMap<Key, u32> = nodes.iter().copied().zip(0..).collect();
-    let number = |key: Key| if key == Key::ALWAYS { NONE } else { numbers[&key] };
-    let stored = |(edge, file): (Edge, u32)| StoredEdge {
-        from: number(edge.from),
-        to: number(edge.to),
-        guard: number(edge.guard),
-        label: edge.label,
-        file,
-    };
-    let mut edges: Vec<StoredEdge> = edges().map(stored).collect();
-    edges.par_sort_unstable_by_key(|edge| {
-        ((u64::from(edge.to) << 32) | u64::from(edge.from), edge.guard, edge.label, edge.file)
+/// Writing and the fixpoint each keep about one core busy, so they run side by side.
+pub(super) fn write(tree: &Tree, out: &mut Writer<impl Sink>) -> io::Result<()> {
+    let files = Files::new(tree);
+    let declared = files.declared();
+    let graph = Numbered::new(tree, &files.in_order, declared.iter().map(|(key, _)| *key));
+    let (written, (lanes, reach)) = std::thread::scope(|scope| {
+        let writing = scope.spawn(|| files.write(out).and_then(|()| write_graph(&graph, &declared, out)));
+        let lanes = files.lanes(&graph);
+        let reach = reach(&graph, &lanes, tree, &files.in_order);
+        (writing.join(), (lanes, reach))
     });
-    let mut incoming_starts = vec![0; nodes.len() + 1];
-    edges.iter().for_each(|edge| incoming_starts[edge.to as usize + 1] += 1);
-    (1..incoming_starts.len()).for_each(|node| incoming_starts[node] += incoming_starts[node - 1]);
-    let mut homes = vec![NONE; nodes.len()];
+    written.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+    out.section(Section::Lanes, [cast_slice(&lanes)])?;
+    write_reach(&reach, out)
+}
+
+impl<'t> Files<'t> {
+    fn new(tree: &'t Tree) -> Self {
+        let mut in_order: Vec<u32> = tree.files().collect();
+        in_order.sort_by_cached_key(|file| tree.path(*file));
+        let mut kept = vec![None; tree.file_slots()];
+        for (&file, number) in in_order.iter().zip(0..) {
+            kept[file as usize] = tree.fresh(file).is_none().then_some(number);
+        }
+        Self { tree, in_order, kept }
+    }
+
+    fn fresh(&self) -> impl Iterator<Item = (&'t Fresh, u32)> {
+        self.in_order.iter().zip(0..).filter_map(|(file, number)| Some((self.tree.fresh(*file)?, number)))
+    }
+
+    /// The types and members, each with its file.
+    fn declared(&self) -> Vec<(Key, u32)> {
+        let old = self.tree.index();
+        let homes = old.nodes().iter().zip(old.section::<u32>(Section::Homes));
+        let kept = homes.filter_map(|(key, file)| Some((*key, (*self.kept.get(*file as usize)?)?)));
+        kept.chain(self.fresh().flat_map(|(fresh, file)| fresh.declared.iter().map(move |key| (*key, file)))).collect()
+    }
+
+    fn lanes(&self, graph: &Numbered) -> Vec<Lane> {
+        let tests_of = |(number, file): (usize, &u32)| {
+            let tests = self.tree.unit(*file).summary().tests.into_iter().zip(0..);
+            tests.map(move |(test, position)| Lane::of_test(&test, number as u32, position))
+        };
+        let mut lanes: Vec<Lane> = self.in_order.par_iter().enumerate().flat_map_iter(tests_of).collect();
+        let builds = graph.number(Ability::Builds.into());
+        // A processor among the tests is compiled with them, too late to process anything.
+        let is_early = |file: u32| self.tree.place(self.in_order[file as usize]).role != Role::Source { is_test: true };
+        let tools = graph.edges.iter().filter(|edge| edge.from == builds && is_early(edge.file));
+        lanes.extend(tools.map(|edge| Lane { key: graph.nodes[edge.to as usize], file: edge.file, position: 0 }));
+        lanes
+    }
+
+    fn write(&self, out: &mut Writer<impl Sink>) -> io::Result<()> {
+        let (tree, old) = (self.tree, self.tree.index());
+        let snapshot = Snapshot::new(self.in_order.iter().map(|file| tree.entry(*file).clone()).collect());
+        let contents = Contents { snapshot, layout: Some(tree.layout().clone()) };
+        out.section(Section::Contents, [&postcard::to_stdvec(&contents).expect("plain data")[..]])?;
+
+        let units: Vec<Unit<'_>> = self.in_order.iter().map(|file| tree.unit(*file)).collect();
+        let mut end = 0;
+        let row = |unit: &Unit<'_>| {
+            let mut lengths = std::iter::once(0).chain(unit.parts.iter().map(|part| part.len() as u64));
+            let bounds = std::array::from_fn(|_| {
+                end += lengths.next().unwrap_or(0);
+                end
+            });
+            FileRow { traits: unit.traits, bounds }
+        };
+        out.section(Section::Files, [cast_slice(&units.iter().map(row).collect::<Vec<_>>())])?;
+        out.section(Section::Facts, units.iter().flat_map(|unit| unit.parts.iter().map(|part| &**part)))?;
+
+        let kept = |file: u32| self.kept[file as usize];
+        let old_classes = old.section::<Pair>(Section::Classes).iter();
+        let mut classes: Vec<Pair> =
+            old_classes.filter_map(|class| Some(Pair { file: kept(class.file)?, ..*class })).collect();
+        let old_lookups = old.section::<u64>(Section::Lookups).iter();
+        let mut lookups: Vec<u64> =
+            old_lookups.filter_map(|entry| Some(lookup(*entry, kept(*entry as u32)?))).collect();
+        for (fresh, file) in self.fresh() {
+            classes.extend(fresh.classes.iter().map(|&(id, index)| Pair { id, file, index }));
+            lookups.extend(fresh.links.looked_up.iter().map(|name| lookup(*name, file)));
+        }
+        classes.sort_unstable();
+        lookups.sort_unstable();
+        out.section(Section::Classes, [cast_slice(&classes)])?;
+        out.section(Section::Lookups, [cast_slice(&lookups)])
+    }
+}
+
+fn write_graph(graph: &Numbered, declared: &[(Key, u32)], out: &mut Writer<impl Sink>) -> io::Result<()> {
+    out.section(Section::Nodes, [cast_slice(&graph.nodes)])?;
+    out.section(Section::Edges, [cast_slice(&graph.edges)])?;
+    let mut homes = vec![NONE; graph.nodes.len()];
     for (key, file) in declared {
-        let home = &mut homes[numbers[key] as usize];
+        let home = &mut homes[graph.number(*key) as usize];
         *home = (*home).min(*file);
     }
-    Numbered { nodes, homes, edges, incoming_starts }
+    out.section(Section::Homes, [cast_slice(&homes)])?;
+    for (positions, starts, is_incoming) in
+        [(Section::Incoming, Section::IncomingStarts, true), (Section::Outgoing, Section::OutgoingStarts, false)]
+    {
+        let ends = graph.edges.iter().map(|edge| if is_incoming { edge.to } else { edge.from });
+        let by_node = Buckets::new(graph.nodes.len(), ends.zip(0u32..));
+        out.section(positions, [cast_slice(&by_node.items)])?;
+        out.section(starts, [cast_slice(&by_node.starts)])?;
+    }
+    out.settle()
 }
 
-impl Index {
-    /// Indexes a tree without storing it.
-    pub fn of(tree: &Tree) -> std::io::Result<Self> {
-        with_sections(tree, Self::in_memory)
+fn write_reach(reach: &Reach, out: &mut Writer<impl Sink>) -> io::Result<()> {
+    let mut batch_starts = vec![[0u64; 2]];
+    for (runs, sets) in &reach.batches {
+        let [runs_before, sets_before] = batch_starts[batch_starts.len() - 1];
+        batch_starts.push([runs_before + runs.len() as u64, sets_before + sets.len() as u64]);
     }
+    out.section(Section::Ranks, [cast_slice(&reach.ranks)])?;
+    out.section(Section::BatchStarts, [cast_slice(&batch_starts)])?;
+    out.section(Section::Runs, reach.batches.iter().map(|(runs, _)| cast_slice(runs)))?;
+    out.section(Section::Sets, reach.batches.iter().map(|(_, sets)| cast_slice(sets)))
 }

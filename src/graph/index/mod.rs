@@ -1,6 +1,8 @@
 //! The resolved graph of one tree, with each node's tests, in a form that is used without decoding.
 
 mod build;
+mod cache;
+mod numbering;
 mod reach;
 mod storage;
 
@@ -8,7 +10,7 @@ use bytemuck::{Pod, Zeroable};
 use roaring::RoaringBitmap;
 use serde::{Deserialize, Serialize};
 
-pub use storage::Cache;
+pub use cache::Cache;
 
 use super::flow::{self, Bits, LANES, NONE};
 use super::link::TestDecl;
@@ -33,18 +35,20 @@ enum Section {
     Nodes,
     /// For each node, the file that declares it, or `NONE`.
     Homes,
-    /// [`StoredEdge`]s by target.
+    /// [`StoredEdge`]s by file.
     Edges,
+    /// Positions of the edges by target.
+    Incoming,
     IncomingStarts,
     /// Positions of the edges by source.
     Outgoing,
     OutgoingStarts,
     Lanes,
-    /// Each node's group in the flow network.
-    Groups,
-    /// For each batch of lanes, runs of groups with one set: the first group and the position in `Sets`.
-    Reached,
-    /// For each batch, where it starts in `Reached` and in `Sets`.
+    /// Each node's rank in the flow network.
+    Ranks,
+    /// For each batch of lanes, runs of ranks with one set: the first rank and the position in `Sets`.
+    Runs,
+    /// For each batch, where it starts in `Runs` and in `Sets`.
     BatchStarts,
     Sets,
 }
@@ -181,9 +185,17 @@ impl Index {
         (Edge { from: key(edge.from), to: key(edge.to), guard: key(edge.guard), label: edge.label }, edge.file)
     }
 
-    fn run(&self, starts: Section, key: Key) -> std::ops::Range<usize> {
-        let starts: &[u32] = self.section(starts);
-        self.node(key).map_or(0..0, |node| starts[node as usize] as usize..starts[node as usize + 1] as usize)
+    fn edges_at(&self, positions: Section, starts: Section, key: Key) -> impl Iterator<Item = (Edge, u32)> {
+        let (starts, edges): (&[u32], &[StoredEdge]) = (self.section(starts), self.section(Section::Edges));
+        let run =
+            self.node(key).map_or(0..0, |node| starts[node as usize] as usize..starts[node as usize + 1] as usize);
+        self.section::<u32>(positions)[run].iter().map(|at| self.resolved(&edges[*at as usize]))
+    }
+
+    pub(super) fn edges_of(&self, file: u32) -> impl ExactSizeIterator<Item = Edge> {
+        let edges: &[StoredEdge] = self.section(Section::Edges);
+        let [start, end] = [file, file + 1].map(|bound| edges.partition_point(|edge| edge.file < bound));
+        edges[start..end].iter().map(|edge| self.resolved(edge).0)
     }
 
     /// Every edge, with the file that it comes from.
@@ -192,35 +204,36 @@ impl Index {
     }
 
     pub(super) fn incoming(&self, key: Key) -> impl Iterator<Item = (Edge, u32)> {
-        self.section::<StoredEdge>(Section::Edges)[self.run(Section::IncomingStarts, key)]
-            .iter()
-            .map(|edge| self.resolved(edge))
+        self.edges_at(Section::Incoming, Section::IncomingStarts, key)
     }
 
     pub(super) fn outgoing(&self, key: Key) -> impl Iterator<Item = (Edge, u32)> {
-        let positions = &self.section::<u32>(Section::Outgoing)[self.run(Section::OutgoingStarts, key)];
-        positions.iter().map(|at| self.resolved(&self.section::<StoredEdge>(Section::Edges)[*at as usize]))
+        self.edges_at(Section::Outgoing, Section::OutgoingStarts, key)
     }
 
     pub fn lanes(&self) -> &[Lane] {
         self.section(Section::Lanes)
     }
 
+    /// The lanes that reach a node, by batch.
+    fn sets(&self, key: Key) -> impl Iterator<Item = (u32, &Bits)> {
+        let rank = self.node(key).map_or(NONE, |node| self.section::<u32>(Section::Ranks)[node as usize]);
+        let (runs, sets): (&[[u32; 2]], &[Bits]) = (self.section(Section::Runs), self.section(Section::Sets));
+        let batches = self.section::<[u64; 2]>(Section::BatchStarts).windows(2).zip((0..).step_by(LANES as usize));
+        batches.filter(move |_| rank != NONE).map(move |(bounds, first_lane)| {
+            let runs = &runs[bounds[0][0] as usize..bounds[1][0] as usize];
+            let [_, set] = runs[runs.partition_point(|[first, _]| *first <= rank) - 1];
+            (first_lane, &sets[bounds[0][1] as usize + set as usize])
+        })
+    }
+
     pub fn is_reached(&self, key: Key) -> bool {
-        self.node(key).is_some_and(|node| self.section::<u32>(Section::Groups)[node as usize] != NONE)
+        self.sets(key).any(|(_, lanes)| *lanes != flow::EMPTY)
     }
 
     /// The lanes that reach a node.
     pub fn reaching(&self, key: Key) -> RoaringBitmap {
-        let Some(node) = self.node(key) else { return RoaringBitmap::new() };
-        let group = self.section::<u32>(Section::Groups)[node as usize];
-        let (reached, sets): (&[[u32; 2]], &[Bits]) = (self.section(Section::Reached), self.section(Section::Sets));
-        let batches = self.section::<[u64; 2]>(Section::BatchStarts).windows(2).zip((0..).step_by(LANES as usize));
-        flow::joined(batches.filter(|_| group != NONE).filter_map(|(bounds, first_lane)| {
-            let reached = &reached[bounds[0][0] as usize..bounds[1][0] as usize];
-            let [_, set] = reached[reached.partition_point(|[first, _]| *first <= group).checked_sub(1)?];
-            Some((first_lane, &sets[bounds[0][1] as usize + set as usize]))
-        }))
+        flow::joined(self.sets(key))
     }
 }
 

@@ -3,28 +3,19 @@
 use rustc_hash::FxHashMap;
 
 use super::Lane;
-use super::build::Numbered;
-use crate::graph::flow::{self, Bits, LANES, NONE, Network, Rule};
-use crate::graph::node::Kind;
+use super::numbering::Numbered;
+use crate::graph::flow::{Batch, Bits, LANES, NONE, Network, Rule, Shortcut, bits_of};
+use crate::graph::node::{Ability, EdgeKind, Kind};
 use crate::graph::tree::Tree;
 use crate::layout::{Layout, ModuleId};
 
+/// With fewer batches, solving a shortcut costs more than it saves.
+const BATCHES_FOR_SHORTCUT: usize = 3;
+
 pub(super) struct Reach {
-    pub groups: Vec<u32>,
-    /// For each batch, its runs of groups that share a set, and its distinct sets.
+    pub ranks: Vec<u32>,
+    /// See [`Batch::runs`].
     pub batches: Vec<(Vec<[u32; 2]>, Vec<Bits>)>,
-}
-
-/// The module of each file.
-pub(super) struct Realms<'t> {
-    layout: &'t Layout,
-    modules: Vec<ModuleId>,
-}
-
-impl<'t> Realms<'t> {
-    pub fn new(tree: &'t Tree, files: &[u32]) -> Self {
-        Self { layout: tree.layout(), modules: files.iter().map(|file| tree.module(*file)).collect() }
-    }
 }
 
 /// Whether a node stands for something that any module can refer to, such as a name.
@@ -32,19 +23,22 @@ fn is_common(kind: Kind) -> bool {
     matches!(kind, Kind::Named | Kind::Text | Kind::Word | Kind::Package | Kind::State | Kind::Ability | Kind::FileName)
 }
 
-pub(super) fn reach(graph: &Numbered, lanes: &[Lane], realms: &Realms<'_>) -> Reach {
-    // An edge from a common node into a module is open only to the tests that have the module on their class path.
-    // So each module gets a node that those tests start at, and its own copy of the common nodes that it needs.
+/// The rules, and how many nodes they have. Each module has a node, which follows the graph's own.
+///
+/// An edge from a common node into a module is open only to the tests that have the module on their class path.
+/// Those start at the module's node, and the module gets its own copy of the common nodes that it needs.
+fn rules(graph: &Numbered, layout: &Layout, module_of_file: &[ModuleId]) -> (Vec<Rule>, usize) {
     let module_node = |module: ModuleId| graph.nodes.len() as u32 + module;
-    let mut node_count = module_node(realms.layout.modules.len() as u32);
+    let mut node_count = module_node(layout.modules.len() as u32);
     let mut copies: FxHashMap<(u32, ModuleId), u32> = FxHashMap::default();
     let mut rules = Vec::with_capacity(graph.edges.len());
-    let is_split = realms.layout.modules.len() > 1 && realms.layout.not_understood.is_none();
+    let is_split = layout.modules.len() > 1 && layout.not_understood.is_none();
+    let common: Vec<bool> = graph.nodes.iter().map(|key| is_common(key.kind())).collect();
     for edge in graph.edges.iter().filter(|edge| edge.label.kind().is_followed()) {
         let mut rule = Rule { from: edge.from, to: edge.to, guard: edge.guard };
-        let (from, to) = (graph.nodes[edge.from as usize].kind(), graph.nodes[edge.to as usize].kind());
-        if is_split && ((is_common(from) && !is_common(to)) || edge.label.kind() == crate::graph::EdgeKind::Inherits) {
-            let module = realms.modules[edge.file as usize];
+        let enters_module = common[edge.from as usize] && !common[edge.to as usize];
+        if is_split && (enters_module || edge.label.kind() == EdgeKind::Inherits) {
+            let module = module_of_file[edge.file as usize];
             if rule.guard == NONE {
                 rule.guard = module_node(module);
             } else {
@@ -55,49 +49,44 @@ pub(super) fn reach(graph: &Numbered, lanes: &[Lane], realms: &Realms<'_>) -> Re
                 });
             }
         }
-        rules.push(rule);
+        // Several statements of a member often give the same edge.
+        if rules.last() != Some(&rule) {
+            rules.push(rule);
+        }
     }
-    let node = |lane: &Lane| graph.nodes.binary_search(&lane.key).expect("a lane has edges") as u32;
-    let starts: Vec<u32> = lanes.iter().map(node).collect();
-    let modules = 0..realms.layout.modules.len() as ModuleId;
-    let mut network =
-        Network::new(node_count as usize, rules, starts.iter().copied().chain(modules.clone().map(module_node)));
-    let start = |first: u32, batch: &mut flow::Batch| {
-        let own = (first..first + LANES).take_while(|lane| (*lane as usize) < lanes.len());
-        for lane in own.clone() {
-            batch.add(network.groups[starts[lane as usize] as usize], &flow::bits_of(std::iter::once(lane)));
-        }
-        for module in modules.clone() {
-            let users = own
-                .clone()
-                .filter(|lane| realms.layout.sees(realms.modules[lanes[*lane as usize].file as usize], module));
-            batch.add(network.groups[module_node(module) as usize], &flow::bits_of(users));
-        }
-    };
-    let batches = network.solve(lanes.len() as u32, start, runs);
-    network.groups.truncate(graph.nodes.len());
-    Reach { groups: network.groups, batches }
+    (rules, node_count as usize)
 }
 
-/// Neighbouring groups are mostly reached by the same tests.
-fn runs(batch: &flow::Batch) -> (Vec<[u32; 2]>, Vec<Bits>) {
-    let (mut runs, mut sets) = (Vec::new(), vec![Bits::default()]);
-    let mut positions: FxHashMap<Bits, u32> = FxHashMap::default();
-    let (mut next, mut current) = (0, 0);
-    for (group, bits) in batch.reached() {
-        if group != next && current != 0 {
-            runs.push([next, 0]);
-            current = 0;
+/// `files` are the tree's, in the order of the numbers that `graph` and `lanes` use.
+pub(super) fn reach(graph: &Numbered, lanes: &[Lane], tree: &Tree, files: &[u32]) -> Reach {
+    let layout = tree.layout();
+    let module_of_file: Vec<ModuleId> = files.iter().map(|file| tree.module(*file)).collect();
+    let module_of_lane: Vec<ModuleId> = lanes.iter().map(|lane| module_of_file[lane.file as usize]).collect();
+    let (rules, node_count) = rules(graph, layout, &module_of_file);
+    let (modules, first_module) = (0..layout.modules.len() as ModuleId, graph.nodes.len() as u32);
+    let starts: Vec<u32> = lanes.iter().map(|lane| graph.number(lane.key)).collect();
+    let module_nodes = modules.clone().map(|module| first_module + module);
+    let mut network = Network::new(node_count, rules, starts.iter().copied().chain(module_nodes));
+    let rank = |node: u32| network.ranks.get(node as usize).copied().unwrap_or(NONE);
+
+    // `users` has the module of each lane of the batch.
+    let open_class_paths = |batch: &mut Batch<'_>, users: &[ModuleId]| {
+        for module in modules.clone() {
+            let seeing = users.iter().zip(0..).filter(|(user, _)| layout.sees(**user, module));
+            batch.add(rank(first_module + module), &bits_of(seeing.map(|(_, lane)| lane)));
         }
-        if *bits != sets[current as usize] {
-            current = *positions.entry(*bits).or_insert_with(|| {
-                sets.push(*bits);
-                sets.len() as u32 - 1
-            });
-            runs.push([group, current]);
-        }
-        next = group + 1;
-    }
-    runs.push([next, 0]);
-    (runs, sets)
+    };
+    let hub = rank(graph.number(Ability::UsesUnknownLibrary.into()));
+    let shortcut = (hub != NONE && lanes.len() > BATCHES_FOR_SHORTCUT * LANES as usize).then(|| {
+        let kinds: Vec<ModuleId> = modules.clone().take(LANES as usize).collect();
+        Shortcut::new(&network, hub, module_of_lane.clone(), |batch| open_class_paths(batch, &kinds))
+    });
+    let start = |first: u32, batch: &mut Batch<'_>| {
+        let own = first as usize..lanes.len().min((first + LANES) as usize);
+        own.clone().for_each(|lane| batch.add(rank(starts[lane]), &bits_of([lane as u32])));
+        open_class_paths(batch, &module_of_lane[own]);
+    };
+    let batches = network.solve(lanes.len() as u32, shortcut.as_ref(), start, |batch| batch.runs());
+    network.ranks.truncate(graph.nodes.len());
+    Reach { ranks: network.ranks, batches }
 }
