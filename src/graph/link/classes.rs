@@ -212,6 +212,10 @@ impl Linker<'_> {
             MemberKind::StaticInit | MemberKind::InstanceInit => return Effects::default(),
         };
         self.edge(own.with(view), key);
+        // `Method.invoke` dispatches as a call does.
+        if decl.is_virtual() && !self.program.decl(member.class).flags.has(Flags::FINAL) {
+            self.edge(own.with(view), self.slot(member.class, member));
+        }
         self.property_edges(member);
         if decl.kind != MemberKind::Constructor {
             self.edge_if(Key::named(Kind::Named, &decl.name), key, own);

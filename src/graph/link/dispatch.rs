@@ -13,7 +13,7 @@ pub(super) fn request_key(method: &str) -> Key {
 
 impl Linker<'_> {
     /// Calls of `method` on a receiver whose static type is `receiver`.
-    fn slot(&self, receiver: ClassId, method: MemberId) -> Key {
+    pub(super) fn slot(&self, receiver: ClassId, method: MemberId) -> Key {
         Key::new(Kind::Slot, mix(self.program.class_key(receiver), self.program.selector(method)))
     }
 
