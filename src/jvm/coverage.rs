@@ -18,6 +18,7 @@ pub(super) struct JvmCoverage {
     /// Kind, class and method.
     actors: Vec<[String; 3]>,
     shares: Vec<(u32, u32)>,
+    needs: Vec<(u32, u32)>,
     /// For each probe, the actors that hit it, perhaps repeatedly.
     hits: Vec<Vec<u32>>,
     /// For each source, pairs of line and probe.
@@ -47,6 +48,7 @@ impl JvmCoverage {
             }
             ["actor", kind, class, method] => self.actors.push([kind, class, method].map(String::from)),
             ["shares", pair] => self.shares.extend(numbers(pair).zip(numbers(pair).skip(1))),
+            ["needs", pair] => self.needs.extend(numbers(pair).zip(numbers(pair).skip(1))),
             ["lines", source, pairs] => self.lines.push((source.to_owned(), numbers(pairs).collect())),
             ["unknown", source, lines] => self.unknown.push((source.to_owned(), numbers(lines).collect())),
             ["access", probe, kind, path] => {
@@ -88,6 +90,8 @@ pub(super) struct Coverage {
     numbers: FxHashMap<Party, u32>,
     /// For each party, those that its hits count for too.
     heirs: FxHashMap<u32, Vec<u32>>,
+    /// Pairs of a party and an initializer that ran in its time.
+    needs: Vec<(u32, u32)>,
     /// By module and source, then by line.
     lines: BTreeMap<(String, String), BTreeMap<u32, RoaringBitmap>>,
     unknown: BTreeSet<(String, String, u32)>,
@@ -106,6 +110,7 @@ impl Coverage {
         for (heir, source) in jvm.shares.iter().filter_map(|&(heir, source)| party(heir).zip(party(source))) {
             self.heirs.entry(source).or_default().push(heir);
         }
+        self.needs.extend(jvm.needs.iter().filter_map(|&(user, initializer)| party(user).zip(party(initializer))));
         for (source, pairs) in jvm.lines {
             let lines = self.lines.entry((module.to_owned(), source)).or_default();
             pairs.chunks_exact(2).for_each(|pair| *lines.entry(pair[0]).or_default() |= hitters(pair[1]));
@@ -187,7 +192,11 @@ impl Coverage {
         let platforms = tally.platforms.iter().cloned().collect::<Vec<_>>().join(" and ");
         let environment =
             [platforms].into_iter().chain(request.build_arguments.iter().cloned()).collect::<Vec<_>>().join(" ");
-        Recording { environment, actors, sources, accesses: accesses.collect(), ..Recording::default() }
+        let users = |&(party, initializer): &(u32, u32)| {
+            credited[party as usize].iter().copied().zip(positions[initializer as usize].into_iter().cycle())
+        };
+        let needs = self.needs.iter().flat_map(users).collect();
+        Recording { environment, actors, needs, sources, accesses: accesses.collect(), ..Recording::default() }
     }
 
     /// The positions of the actors that a party's hits count for.

@@ -14,6 +14,7 @@
 //! | `end` | | The JVM ended with no test or class under way. |
 //! | `actor` | kind, class, method | Actors are numbered in the order of these rows. |
 //! | `shares` | heir and source | The source's hits count for the heir too. |
+//! | `needs` | actor and initializer | The initializer ran in the time of the actor. |
 //! | `lines` | source, pairs of line and probe | |
 //! | `unknown` | source, lines | These run without probes. |
 //! | `access` | probe, kind, path | A probe that stands for a file, folder or resource. |

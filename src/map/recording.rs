@@ -15,6 +15,8 @@ pub struct Recording {
     /// JDK, OS and build arguments as one line; empty when unknown.
     pub environment: String,
     pub actors: Vec<Actor>,
+    /// Pairs of an actor and an initializer that ran in its time, as positions in `actors`.
+    pub needs: Vec<(u32, u32)>,
     pub sources: Vec<SourceCoverage>,
     pub accesses: Vec<FileAccess>,
 }

@@ -1,16 +1,18 @@
 package testreach.agent;
 
-/** What instrumented code calls. */
+/** What instrumented code uses. */
 public final class Probes {
-    /** The probes that need no further attention. {@link Recorder} owns it. */
-    static boolean[] seen = new boolean[0];
+    /**
+     * One byte for each line, set when it starts and cleared by {@link Recorder}. The array is a constant, so the JIT
+     * makes a probe one store, with no call and no check.
+     */
+    public static final byte[] HITS = new byte[1 << 21];
 
     private Probes() {}
 
-    /** Runs at the start of every line, so it must stay small enough for the JIT to inline. */
+    /** For a hit that must be reported even if the JVM is killed, or that no line stands for. */
     public static void hit(int probe) {
-        boolean[] known = seen;
-        if (probe >= known.length || !known[probe]) {
+        if (HITS[probe] == 0) {
             Recorder.hit(probe);
         }
     }

@@ -1,8 +1,8 @@
 package testreach.agent;
 
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -10,22 +10,21 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Credits probe hits to actors. Hits of all threads go to the actors of the moment, except that a thread inside a
- * static initializer credits that initializer alone.
+ * Credits probe hits to actors. Hits of all threads go to the actors of the moment, or while a static initializer runs,
+ * to that. The actors then depend on the initializer, which also covers what their other threads ran meanwhile.
  */
 public final class Recorder {
     private static final Object LOCK = new Object();
-    private static final boolean[] NOTHING_SEEN = {};
+    private static final ByteBuffer HITS = ByteBuffer.wrap(Probes.HITS);
     private static final ThreadLocal<Initializer> INITIALIZER = new ThreadLocal<>();
     private static final Map<String, Integer> ACTORS = new HashMap<>();
     private static final Set<Long> SHARES = new HashSet<>();
+    private static final Set<Long> NEEDS = new HashSet<>();
+    /** The innermost one of each thread. */
+    private static final List<Initializer> RUNNING = new ArrayList<>();
 
     private static int probeCount;
-    private static boolean[] marked = new boolean[1 << 12];
-    /** The marked probes, so that a drain costs no more than the lines that ran. */
-    private static int[] touched = new int[marked.length];
-    private static int touchedCount;
-    private static volatile int runningInitializers;
+    private static int[] found = new int[1 << 12];
     private static int outermostActor;
     private static List<Integer> actors;
 
@@ -34,81 +33,60 @@ public final class Recorder {
     private static final class Initializer {
         final String className;
         final Initializer outer;
-        final BitSet hits = new BitSet();
 
         Initializer(String className, Initializer outer) {
             this.className = className;
             this.outer = outer;
         }
+
+        int actor() {
+            return Recorder.actor("initializer", className, "");
+        }
     }
 
     static void start() {
         outermostActor = Settings.role == Settings.Role.CHILD ? actor("work", Settings.name, "") : actor("ambient", "", "");
-        switchTo(new ArrayList<>());
+        actors = Arrays.asList(outermostActor);
         // Loaded now, because the first initializer may run with no stack to spare.
-        new Initializer("", null).hits.clear();
+        RUNNING.remove(new Initializer("", null));
     }
 
     public static int newProbe() {
         synchronized (LOCK) {
-            if (probeCount == marked.length) {
-                marked = Arrays.copyOf(marked, probeCount * 2);
-                touched = Arrays.copyOf(touched, probeCount * 2);
+            if (probeCount == Probes.HITS.length) {
+                throw new IllegalStateException("one JVM loads more than " + probeCount + " lines; record fewer modules at once");
             }
-            publishMarks();
             return probeCount++;
         }
     }
 
     static void hit(int probe) {
-        if (runningInitializers > 0) {
-            Initializer initializer = INITIALIZER.get();
-            if (initializer != null) {
-                initializer.hits.set(probe);
-                return;
-            }
-        }
         synchronized (LOCK) {
-            if (!marked[probe]) {
-                touched[touchedCount++] = probe;
-                marked[probe] = true;
-                // Tests often end their child processes by force, with no shutdown hooks.
-                if (Settings.role == Settings.Role.CHILD) {
-                    writeHits(new int[] {probe}, 1, actors);
-                    Journal.flush();
-                }
+            Probes.HITS[probe] = 1;
+            if (Settings.mayBeKilled()) {
+                writeHits(new int[] {probe}, 1);
+                Journal.flush();
             }
         }
     }
 
     static void enterInitializer(String className) {
-        INITIALIZER.set(new Initializer(className, INITIALIZER.get()));
-        synchronized (LOCK) {
-            runningInitializers++;
-            publishMarks();
-        }
+        replaceInitializer(new Initializer(className, INITIALIZER.get()));
     }
 
     static void exitInitializer() {
-        Initializer initializer = INITIALIZER.get();
-        INITIALIZER.set(initializer.outer);
-        int[] hits = new int[initializer.hits.cardinality()];
-        for (int i = 0, probe = -1; i < hits.length; i++) {
-            probe = initializer.hits.nextSetBit(probe + 1);
-            hits[i] = probe;
-        }
-        synchronized (LOCK) {
-            runningInitializers--;
-            publishMarks();
-            if (hits.length > 0) {
-                writeHits(hits, hits.length, Arrays.asList(actor("initializer", initializer.className, "")));
-            }
-        }
+        replaceInitializer(INITIALIZER.get().outer);
     }
 
-    /** An initializer must see every hit, including those of lines that the running test has already marked. */
-    private static void publishMarks() {
-        Probes.seen = runningInitializers > 0 ? NOTHING_SEEN : marked;
+    private static void replaceInitializer(Initializer next) {
+        synchronized (LOCK) {
+            drain();
+            RUNNING.remove(INITIALIZER.get());
+            if (next != null) {
+                RUNNING.add(next);
+            }
+            INITIALIZER.set(next);
+        }
     }
 
     /** The number of an actor, which is announced in the journal on first use. */
@@ -138,9 +116,15 @@ public final class Recorder {
 
     /** Makes every hit of {@code source}, past or future, count for {@code heir} too. */
     static void share(int heir, int source) {
+        if (heir != source) {
+            relate(SHARES, "shares", heir, source);
+        }
+    }
+
+    private static void relate(Set<Long> known, String relation, int first, int second) {
         synchronized (LOCK) {
-            if (heir != source && SHARES.add((long) heir << 32 | source)) {
-                Journal.write(new int[] {heir, source}, 2, "shares");
+            if (known.add((long) first << 32 | second)) {
+                Journal.write(new int[] {first, second}, 2, relation);
             }
         }
     }
@@ -150,7 +134,7 @@ public final class Recorder {
         Initializer initializer = INITIALIZER.get();
         synchronized (LOCK) {
             if (initializer != null) {
-                share(actor("initializer", initializer.className, ""), source);
+                share(initializer.actor(), source);
                 return;
             }
             for (int actor : actors) {
@@ -169,20 +153,46 @@ public final class Recorder {
 
     static void drain() {
         synchronized (LOCK) {
-            if (touchedCount > 0) {
-                writeHits(touched, touchedCount, actors);
+            int count = 0;
+            for (int first = 0; first < probeCount; first += Long.BYTES) {
+                if (HITS.getLong(first) != 0) {
+                    count = take(first, count);
+                }
             }
-            while (touchedCount > 0) {
-                marked[touched[--touchedCount]] = false;
+            if (count > 0) {
+                writeHits(found, count);
             }
         }
     }
 
-    private static void writeHits(int[] probes, int count, List<Integer> credited) {
-        StringBuilder numbers = new StringBuilder();
-        for (int actor : credited) {
-            numbers.append(actor).append(' ');
+    /** Moves the hits among eight probes to {@link #found}, which has {@code count} so far. Gives the new count. */
+    private static int take(int first, int count) {
+        if (count + Long.BYTES > found.length) {
+            found = Arrays.copyOf(found, 2 * found.length);
         }
-        Journal.write(probes, count, "hits", numbers.toString());
+        int end = count;
+        for (int probe = first; probe < first + Long.BYTES; probe++) {
+            if (Probes.HITS[probe] != 0) {
+                Probes.HITS[probe] = 0;
+                found[end++] = probe;
+            }
+        }
+        return end;
+    }
+
+    private static void writeHits(int[] probes, int count) {
+        StringBuilder credited = new StringBuilder();
+        for (Initializer initializer : RUNNING) {
+            credited.append(initializer.actor()).append(' ');
+        }
+        for (int actor : actors) {
+            if (RUNNING.isEmpty()) {
+                credited.append(actor).append(' ');
+            }
+            for (Initializer initializer : RUNNING) {
+                relate(NEEDS, "needs", actor, initializer.actor());
+            }
+        }
+        Journal.write(probes, count, "hits", credited.toString());
     }
 }

@@ -96,6 +96,11 @@ public final class Settings {
         return innermost.isEmpty() ? "." : innermost;
     }
 
+    /** Tests often end their child processes by force, with no shutdown hooks. */
+    public static boolean mayBeKilled() {
+        return role == Role.CHILD;
+    }
+
     public static boolean isRecording() {
         return record && role != Role.MAVEN;
     }

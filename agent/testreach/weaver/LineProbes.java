@@ -7,6 +7,7 @@ import java.util.function.IntUnaryOperator;
 import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
+import testreach.agent.Settings;
 
 /**
  * Puts a probe at the start of each line of a method, so that a line counts even if it throws. Compilers list a line
@@ -32,6 +33,7 @@ final class LineProbes extends Instructions {
     private int position = -1;
     private int previousOpcode = Opcodes.NOP;
     private Label label;
+    private Label latestTarget;
     private boolean inCaseLabel;
     private boolean matchIsOnStack;
     private boolean armIsAtNextTarget;
@@ -62,7 +64,8 @@ final class LineProbes extends Instructions {
     @Override
     public void visitFrame(int type, int localCount, Object[] locals, int stackCount, Object[] stack) {
         // Where branches join with a value on the stack, the code belongs to the expression around them.
-        boolean joinsExpression = stackCount > 0 && fallsThrough(previousOpcode);
+        boolean joinsExpression = stackCount > 0
+                && (fallsThrough(previousOpcode) || previousOpcode == Opcodes.GOTO && latestTarget == label);
         if (armIsAtNextTarget) {
             due = Due.PROBE;
         } else if (due == Due.NOTHING && !joinsExpression) {
@@ -81,6 +84,7 @@ final class LineProbes extends Instructions {
     @Override
     public void visitJumpInsn(int opcode, Label target) {
         super.visitJumpInsn(opcode, target);
+        latestTarget = target;
         if (matchIsOnStack) {
             // JaCoCo turns some of these jumps around.
             armIsAtNextTarget = opcode != Opcodes.IFEQ;
@@ -131,17 +135,26 @@ final class LineProbes extends Instructions {
         if (mv == null) {
             return;
         }
+        boolean isStore = !Settings.mayBeKilled();
+        if (isStore) {
+            mv.visitFieldInsn(Opcodes.GETSTATIC, ClassProbes.PROBES, "HITS", "[B");
+        }
         if (probe <= Short.MAX_VALUE) {
             mv.visitIntInsn(Opcodes.SIPUSH, probe);
         } else {
             mv.visitLdcInsn(probe);
         }
-        mv.visitMethodInsn(Opcodes.INVOKESTATIC, ClassProbes.PROBES, "hit", "(I)V", false);
+        if (isStore) {
+            mv.visitInsn(Opcodes.ICONST_1);
+            mv.visitInsn(Opcodes.BASTORE);
+        } else {
+            mv.visitMethodInsn(Opcodes.INVOKESTATIC, ClassProbes.PROBES, "hit", "(I)V", false);
+        }
     }
 
     @Override
     public void visitMaxs(int maxStack, int maxLocals) {
-        super.visitMaxs(maxStack + 1, maxLocals);
+        super.visitMaxs(maxStack + 3, maxLocals);
     }
 
     private Object[] relabel(Object[] types, int count) {

@@ -14,6 +14,7 @@ pub(super) struct StoredRecording {
     sources: Vec<(String, String, Vec<StoredRegion>)>,
     /// Path, whether it is on the class path, whether it was listed, and the actors.
     accesses: Vec<(String, bool, bool, RoaringBitmap)>,
+    needs: Vec<(u32, u32)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -40,6 +41,7 @@ impl From<Recording> for StoredRecording {
         Self {
             actors: recording.actors.into_iter().map(StoredActor).collect(),
             sources: recording.sources.into_iter().map(source).collect(),
+            needs: recording.needs,
             accesses: recording.accesses.into_iter().map(access).collect(),
         }
     }
@@ -57,6 +59,7 @@ impl From<StoredRecording> for Recording {
         Self {
             actors: stored.actors.into_iter().map(|actor| actor.0).collect(),
             sources: stored.sources.into_iter().map(source).collect(),
+            needs: stored.needs,
             accesses: stored.accesses.into_iter().map(access).collect(),
             ..Self::default()
         }
