@@ -8,12 +8,14 @@ use rayon::prelude::*;
 use roaring::RoaringBitmap;
 use rustc_hash::FxHashMap;
 
+use super::cast::Cast;
 use super::format::Draft;
+use super::inheritance::{Statements, writers_by_member};
 use super::probes::{Probes, content_hash, regions_by_file};
-use super::recording::{Actor, Instrumenter, Recording};
-use super::{About, Access, FileCoverage, Hits, Map, Record, Surprise};
+use super::recording::{Instrumenter, Recording};
+use super::{About, Access, FileCoverage, Hits, Map, Surprise};
 use crate::graph::flow::{self, NONE, Rule};
-use crate::graph::{Ability, Edge, EdgeKind, Index, Key, Kind, Reading, Roster, Tree};
+use crate::graph::{Edge, EdgeKind, Index, Key, Kind, Reading, Roster, Tree};
 use crate::syntax::{Declaration, Shape, StatementKind};
 
 /// Makes the map of `tree`, which must be exactly its index, from a recording taken on it.
@@ -45,6 +47,15 @@ pub fn bake(
     let mut files: FxHashMap<u32, Observed> = sources.into_par_iter().map(observe).collect();
 
     let mut wiring = Wiring::new(tree.index(), &cast, recording.instrumenter);
+    // Other tools lose what ran outside tests, so under them any statement may have filled a cache.
+    if recording.instrumenter == Instrumenter::Native {
+        let members = files.iter().flat_map(|(file, observed)| {
+            let declarations = observed.shape.declarations.iter().zip(&observed.actors);
+            declarations.map(|(declaration, actors)| ((*file, Key::of(declaration)), &actors[..]))
+        });
+        let (statements, count): (Statements<'_>, _) = (members.collect(), recording.actors.len() as u32);
+        wiring.writers = Some(writers_by_member(tree.index(), &wiring.numbers, &statements, count));
+    }
     for observed in files.values_mut() {
         let declarations = observed.shape.declarations.iter().zip(&observed.actors);
         observed.nodes = declarations.map(|(declaration, actors)| wiring.statements(declaration, actors)).collect();
@@ -120,91 +131,6 @@ struct Nodes {
     is_inheritable: bool,
 }
 
-/// Who the recording's actors are in the graph.
-struct Cast {
-    records: Vec<Record>,
-    /// For each record, its test's lane and node.
-    lanes: Vec<u32>,
-    keys: Vec<Key>,
-    passed: RoaringBitmap,
-    /// For each actor, its records, or else the nodes whose tests inherit what it ran.
-    roles: Vec<(Vec<u32>, Vec<Key>)>,
-}
-
-impl Cast {
-    fn new(tree: &Tree, roster: &Roster, recording: &Recording) -> Self {
-        let mut tests: FxHashMap<Key, Vec<u32>> = FxHashMap::default();
-        roster.all.iter().for_each(|test| tests.entry(roster.lane(test).key).or_default().push(test));
-        let mut cast = Self {
-            records: Vec::new(),
-            lanes: Vec::new(),
-            keys: Vec::new(),
-            passed: RoaringBitmap::new(),
-            roles: Vec::new(),
-        };
-        let (mut numbers, mut failed) = (FxHashMap::default(), RoaringBitmap::new());
-        for actor in &recording.actors {
-            let Actor::Test { id, task, passed, millis } = actor else {
-                cast.roles.push((Vec::new(), producers(tree.index(), actor)));
-                continue;
-            };
-            let named = tests.get(&Key::test(&id.class, &id.method)).or_else(|| tests.get(&Key::test(&id.class, "")));
-            let mut lanes = named.cloned().unwrap_or_default();
-            if lanes.iter().any(|lane| tree.module_dir(roster.lane(*lane).file) == id.module) {
-                lanes.retain(|lane| tree.module_dir(roster.lane(*lane).file) == id.module);
-            }
-            // A record that may be that of several tests is valid for none, and a suite's own tests are not all of it.
-            let is_whole = lanes.len() == 1
-                && (tests.contains_key(&Key::test(&id.class, &id.method))
-                    || tree.unit(roster.lane(lanes[0]).file).outline().language.is_none());
-            let mut record = |lane: u32| {
-                let number = *numbers.entry((lane, task)).or_insert_with(|| {
-                    cast.records.push(Record { id: roster.id(tree, lane), task: task.clone(), millis: None });
-                    cast.lanes.push(lane);
-                    cast.keys.push(roster.lane(lane).key);
-                    cast.records.len() as u32 - 1
-                });
-                let total = &mut cast.records[number as usize].millis;
-                *total = millis.map(|millis| millis.saturating_add(total.unwrap_or(0))).or(*total);
-                if !(*passed && is_whole) {
-                    failed.insert(number);
-                }
-                number
-            };
-            let records: Vec<u32> = lanes.iter().map(|lane| record(*lane)).collect();
-            // An invocation whose name hides its test counts for all tests of its class.
-            let class = Actor::ClassFixture { class: id.class.clone(), module: id.module.clone() };
-            let fixture = if records.is_empty() { producers(tree.index(), &class) } else { Vec::new() };
-            cast.roles.push((records, fixture.into_iter().filter(|key| key.kind() == Kind::Fixture).collect()));
-        }
-        cast.passed = (0..cast.records.len() as u32).collect::<RoaringBitmap>() - failed;
-        cast
-    }
-
-    fn records_of(&self, actors: &RoaringBitmap) -> RoaringBitmap {
-        actors.iter().filter_map(|actor| self.roles.get(actor as usize)).flat_map(|(records, _)| records).collect()
-    }
-}
-
-/// The nodes whose tests depend on what an actor other than a test ran.
-fn producers(index: &Index, actor: &Actor) -> Vec<Key> {
-    // The compiler's own nested classes, such as `Shop$1`, count as the class around them.
-    let nearest = |kind: Kind, class: &str| {
-        let names = std::iter::successors(Some(class), |name| name.rsplit_once('$').map(|(outer, _)| outer));
-        names.map(|name| Key::named(kind, name)).find(|key| index.node(*key).is_some())
-    };
-    let found = match actor {
-        Actor::Initializer { class } => nearest(Kind::Init, class).map(|init| vec![init]),
-        Actor::ClassFixture { class, .. } => nearest(Kind::Fixture, class).map(|fixture| {
-            // The first class to need a container's context builds it for all the others.
-            let starts_container = !index.reaching(fixture).is_disjoint(&index.reaching(Ability::Scans.into()));
-            std::iter::once(fixture).chain(starts_container.then_some(Ability::Scans.into())).collect()
-        }),
-        _ => None,
-    };
-    found.unwrap_or_else(|| vec![Ability::Runs.into()])
-}
-
 /// Nodes `0..n` are the graph's, `n..2n` its second layer, and the rest stand for sets of actors and statements.
 struct Wiring<'a> {
     index: &'a Index,
@@ -215,6 +141,8 @@ struct Wiring<'a> {
     rules: Vec<Rule>,
     starts: Vec<(u32, RoaringBitmap)>,
     actor_sets: FxHashMap<u128, u32>,
+    /// See [`writers_by_member`].
+    writers: Option<FxHashMap<Key, RoaringBitmap>>,
 }
 
 impl<'a> Wiring<'a> {
@@ -232,6 +160,7 @@ impl<'a> Wiring<'a> {
             rules: Vec::new(),
             starts,
             actor_sets: FxHashMap::default(),
+            writers: None,
         }
     }
 
@@ -287,9 +216,9 @@ impl<'a> Wiring<'a> {
         }
         let mut unions = FxHashMap::default();
         let nodes = |(own, actors): (u32, &Option<RoaringBitmap>)| {
-            // Whatever filled a cache was recorded under some actor; other tools lose what ran outside tests.
-            let is_inheritable =
-                self.instrumenter != Instrumenter::Native || actors.as_ref().is_none_or(|actors| !actors.is_empty());
+            let is_inheritable = self.writers.as_ref().zip(actors.as_ref()).is_none_or(|(writers, actors)| {
+                writers.get(&Key::of(declaration)).is_some_and(|writers| !writers.is_disjoint(actors))
+            });
             let may = *unions.entry((own, is_inheritable)).or_insert_with(|| {
                 self.union([own].into_iter().chain(is_inheritable.then(|| self.second_layer(member))))
             });

@@ -4,10 +4,12 @@
 //! and those that may depend on it: the ones that ran it, inherited it, or passed where no probe could tell.
 
 mod bake;
+mod cast;
 mod combine;
 mod environment;
 pub mod foreign;
 mod format;
+mod inheritance;
 mod lookup;
 mod probes;
 pub mod recording;
