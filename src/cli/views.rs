@@ -108,7 +108,7 @@ fn impact_report(evidence: &Evidence<'_>, entry_points: usize, is_verbose: bool)
     let limit = |few: usize| if is_verbose { usize::MAX } else { few };
     ImpactReport::new(
         evidence.comparison,
-        evidence.impact(Detail { entry_points: limit(entry_points), tests: limit(2) }),
+        evidence.impact(Detail { entry_points: limit(entry_points), tests: limit(2), nodes: limit(1000) }),
     )
 }
 

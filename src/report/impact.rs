@@ -72,6 +72,7 @@ impl ImpactReport {
     fn headline(&self) -> String {
         match self.entry_point_count {
             _ if self.nothing_to_compare => super::selection::NOTHING_TO_COMPARE.into(),
+            0 if !self.wide.is_empty() => "No path to the change was found, but it may affect any entry point.".into(),
             0 => "No path leads from an endpoint, job, listener or main method to the change.".into(),
             all => format!("The change reaches {}, {} without a test.", count(all, "entry point"), self.untested_count),
         }

@@ -22,6 +22,8 @@ const CONTEXT: u32 = 3;
 /// Beyond these the page gives only the changes of a file, and no more paths, unless it is verbose.
 const MAX_ROWS: usize = 10_000;
 const MAX_PATHS: usize = 8;
+/// For all paths together.
+const MAX_SEARCHED_NODES: usize = 12_000;
 
 #[derive(Template)]
 #[template(path = "selection.html")]
@@ -105,7 +107,7 @@ pub fn html(
         impact,
         files: files.into_values().collect(),
         gaps: coverage.iter().flat_map(|file| &file.gaps).filter(|gap| gap.state != State::Unknown).collect(),
-        paths: paths(selection, if is_verbose { usize::MAX } else { MAX_PATHS }),
+        paths: paths(selection, is_verbose),
         data: data(selection),
     };
     page.render().expect("writing to memory") + "\n"
@@ -154,7 +156,7 @@ fn rows<'a>(diff: &'a FileDiff, coverage: Option<&FileCoverage>) -> Vec<Row<'a>>
 }
 
 /// A search for each test would take far longer than selecting, so one test stands for all with its reason.
-fn paths(selection: &Selection<'_>, limit: usize) -> Vec<(Explanation, usize)> {
+fn paths(selection: &Selection<'_>, is_verbose: bool) -> Vec<(Explanation, usize)> {
     let mut groups: BTreeMap<(usize, bool), (u32, usize)> = BTreeMap::new();
     for test in &selection.tests {
         if let Some(cause @ (Cause::Reaches(at) | Cause::SharedState(at))) = selection.cause(test) {
@@ -163,7 +165,9 @@ fn paths(selection: &Selection<'_>, limit: usize) -> Vec<(Explanation, usize)> {
     }
     let mut groups: Vec<(u32, usize)> = groups.into_values().collect();
     groups.sort_by_key(|(_, tests)| std::cmp::Reverse(*tests));
-    groups.into_iter().take(limit).map(|(test, tests)| (selection.explain(test), tests - 1)).collect()
+    groups.truncate(if is_verbose { usize::MAX } else { MAX_PATHS });
+    let limit = if is_verbose { usize::MAX } else { MAX_SEARCHED_NODES / groups.len().max(1) };
+    groups.into_iter().map(|(test, tests)| (selection.explain_within(test, limit), tests - 1)).collect()
 }
 
 /// Tests are `[class, method, is precise, reason]`, and a change's tests are runs of their positions.

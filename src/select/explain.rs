@@ -79,6 +79,11 @@ impl Selection<'_> {
     }
 
     pub fn explain(&self, test: u32) -> Explanation {
+        self.explain_within(test, usize::MAX)
+    }
+
+    /// Gives no path if that would take a search of more than `limit` nodes.
+    pub fn explain_within(&self, test: u32, limit: usize) -> Explanation {
         let (id, cause) = (self.id(test), self.cause(test));
         Explanation {
             id: id.to_string(),
@@ -88,10 +93,10 @@ impl Selection<'_> {
             reason: if cause.is_some() { self.reason(test) } else { self.why_skipped(test) },
             path: match cause {
                 Some(Cause::Ran(at) | Cause::Reaches(at)) => {
-                    self.path(self.comparison.roster.lane(test).key, &self.comparison.changes[at].seeds, at)
+                    self.path(self.comparison.roster.lane(test).key, &self.comparison.changes[at].seeds, at, limit)
                 }
                 Some(Cause::SharedState(at)) => {
-                    self.path(self.comparison.roster.lane(test).key, &self.effects[at].roots, at)
+                    self.path(self.comparison.roster.lane(test).key, &self.effects[at].roots, at, limit)
                 }
                 _ => Vec::new(),
             },
@@ -115,9 +120,13 @@ impl Selection<'_> {
 
     /// The shortest path from `start` to one of `goals`, ending at the change at that position. Empty when only a
     /// record links them.
-    pub fn path(&self, start: Key, goals: &[Key], change: usize) -> Vec<Hop> {
-        let exploration = self.graph.explore(&[start], |key| goals.contains(&key));
-        let Some(goal) = exploration.goal else { return Vec::new() };
+    pub fn path(&self, start: Key, goals: &[Key], change: usize, limit: usize) -> Vec<Hop> {
+        let mut searched = 0;
+        let exploration = self.graph.explore(&[start], |key| {
+            searched += 1;
+            goals.contains(&key) || searched > limit
+        });
+        let Some(goal) = exploration.goal.filter(|goal| goals.contains(goal)) else { return Vec::new() };
         let mut hops: Vec<Hop> = Vec::new();
         for arrow in exploration.path_to(goal) {
             hops.extend(self.comparison.hop(&self.graph, &arrow));

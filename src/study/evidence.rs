@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::graph::{EdgeKind, Key, Step};
+use crate::graph::{Arrow, EdgeKind, Key, Step};
 use crate::map::Hits;
 use crate::select::{Comparison, Records, Selection};
 use crate::syntax::{Declaration, DeclarationKind, StatementKind};
@@ -69,10 +69,17 @@ impl<'s> Evidence<'s> {
         // That answer stops at the first change on a test's way, and an edited statement may lead on to anything.
         let diverted = &self.selection.tests & &self.undecided;
         let doubtful: Vec<usize> = (0..keys.len()).filter(|at| found[*at].is_disjoint(&self.undecided)).collect();
-        if !diverted.is_empty() && !self.comparison.head.overlaid().is_empty() {
+        if !diverted.is_empty() && !doubtful.is_empty() && graph.has_new_edges() {
             let lanes: FxHashMap<Key, u32> = diverted.iter().map(|test| (roster.lane(test).key, test)).collect();
             let seeds: Vec<Key> = doubtful.iter().map(|at| keys[*at]).collect();
-            let more = graph.reaching_with(&seeds, |key| lanes.get(&key).into_iter().collect(), |_| Step::Follow);
+            let head = &self.comparison.head;
+            let is_used = |module| !roster.downstream(head, module).is_disjoint(&diverted);
+            let used: Vec<bool> = (0..head.layout().modules.len() as u32).map(is_used).collect();
+            let step = |arrow: &Arrow| match arrow.file {
+                Some(file) if !used[head.module(file) as usize] => Step::Skip,
+                _ => Step::Follow,
+            };
+            let more = graph.reaching_with(&seeds, |key| lanes.get(&key).into_iter().collect(), step);
             doubtful.into_iter().zip(more).for_each(|(at, tests)| found[at] |= tests);
         }
         found

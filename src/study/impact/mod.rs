@@ -69,6 +69,8 @@ pub struct Detail {
     /// How many get a path and the names of tests.
     pub entry_points: usize,
     pub tests: usize,
+    /// How many nodes are searched for each change. In a large project, most changes lead to most of it.
+    pub nodes: usize,
 }
 
 impl Evidence<'_> {
@@ -86,7 +88,12 @@ impl Evidence<'_> {
             effect.roots.iter().for_each(|root| search.start(*root, at, false));
             wide.extend(effect.widening.iter().map(|widening| format!("{}: {}", change.path, widening.why)));
         }
-        search.run();
+        if let Some(at) = search.run(detail.nodes.saturating_mul(comparison.changes.len().clamp(1, 10))) {
+            let place = comparison.changes[at].location();
+            wide.push(format!(
+                "{place}: so much code leads to it that the search was cut short; --verbose finishes it"
+            ));
+        }
         if comparison.everything.is_some() {
             let classes =
                 head.files().filter(|file| is_production(head, *file)).flat_map(|file| classes(&program, file));

@@ -67,10 +67,13 @@ impl<'p> Search<'p> {
             .push_back((key, Lead { change, next: None, arrow: None, via: "", is_direct }));
     }
 
-    pub fn run(&mut self) {
+    /// Ends after `limit` nodes, and then gives the change whose leads were being followed.
+    pub fn run(&mut self, limit: usize) -> Option<usize> {
         while let Some((key, lead)) = self.queues.iter_mut().find_map(VecDeque::pop_front) {
             if self.leads.contains_key(&key) {
                 continue;
+            } else if self.leads.len() >= limit {
+                return Some(lead.change);
             }
             self.leads.insert(key, lead);
             let declared = self.declared.of(key);
@@ -86,6 +89,7 @@ impl<'p> Search<'p> {
                 self.follow(arrow, declared.map(|(class, _)| class));
             }
         }
+        None
     }
 
     fn add(&mut self, key: Key, next: Key, arrow: Option<Arrow>, via: &'static str, is_direct: bool) {
