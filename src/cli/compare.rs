@@ -18,6 +18,7 @@ use crate::select::strategy::{BUILT_IN, MapUse, Strategy};
 use crate::select::{MapChoice, Project};
 use crate::session::Shard;
 use crate::study::compare::{self, CompareError, Plan, Row, Subjects, SuiteSettings, TruthSource};
+use crate::study::mutants::MutantKind;
 
 #[derive(Clone, Copy, Default, ValueEnum)]
 pub enum CompareFormat {
@@ -52,6 +53,9 @@ pub struct CompareArguments {
     /// Decides the order of the mutants
     #[arg(long, default_value_t = 1, conflicts_with_all = ["commits", "reversed"])]
     seed: u64,
+    /// Make only these kinds of mutant
+    #[arg(long, value_enum, value_delimiter = ',', requires = "mutants")]
+    kind: Vec<MutantKind>,
     /// Measure part I of N
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
@@ -163,7 +167,12 @@ impl CompareArguments {
         map_ages.dedup();
         Ok(Plan {
             subjects: match self.mutants {
-                Some(count) => Subjects::Mutants { revision: self.at.clone(), count: count as usize, seed: self.seed },
+                Some(count) => Subjects::Mutants {
+                    revision: self.at.clone(),
+                    count: count as usize,
+                    seed: self.seed,
+                    kinds: self.kind.clone(),
+                },
                 None if self.reversed.is_empty() => Subjects::Commits(self.commits.clone()),
                 None => Subjects::Reversed(self.reversed.clone()),
             },

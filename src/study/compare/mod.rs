@@ -146,13 +146,13 @@ impl<'a> Study<'a> {
                 let commits = subjects::commits(repo, revisions)?.into_iter();
                 Box::new(commits.map(|(commit, label)| subjects::reversed(scratch, commit, label)))
             }
-            Subjects::Mutants { revision, count, seed } => {
+            Subjects::Mutants { revision, count, seed, kinds } => {
                 let (commit, mut recording) = (repo.resolve(revision)?, None);
                 if self.plan.truth != TruthSource::None {
                     let recorded = self.oracle.recording(commit, self.time_limit(commit)?)?;
                     recording = Some(recorded.map_err(|cause| CompareError::NoBaseline { commit, cause })?);
                 }
-                Box::new(subjects::mutated(scratch, commit, recording.as_ref(), *seed)?.take(*count))
+                Box::new(subjects::mutated(scratch, commit, recording.as_ref(), *seed, kinds)?.take(*count))
             }
         })
     }

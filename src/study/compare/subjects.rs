@@ -8,7 +8,7 @@ use crate::graph::Tree;
 use crate::layout::Role;
 use crate::map::recording::Recording;
 use crate::repo::{CommitId, Repo};
-use crate::study::mutants::{self, Source};
+use crate::study::mutants::{self, MutantKind, Source};
 
 #[derive(Clone, Debug)]
 pub enum Subjects {
@@ -20,6 +20,8 @@ pub enum Subjects {
         revision: String,
         count: usize,
         seed: u64,
+        /// Empty for all.
+        kinds: Vec<MutantKind>,
     },
 }
 
@@ -90,6 +92,7 @@ pub(super) fn mutated<'s>(
     base: CommitId,
     recording: Option<&Recording>,
     seed: u64,
+    kinds: &[MutantKind],
 ) -> Result<impl ExactSizeIterator<Item = Result<Option<Subject>, CompareError>> + use<'s>, CompareError> {
     let tree = Tree::stored(scratch.project.index_of_commit(base)?);
     let source = |file: u32| {
@@ -99,7 +102,9 @@ pub(super) fn mutated<'s>(
     };
     let production = tree.files().filter(|file| tree.place(*file).role == Role::Source { is_test: false });
     let sources: Vec<Source> = production.filter_map(source).collect();
-    Ok(mutants::generate(&sources, seed).into_iter().map(move |mutant| {
+    let mut mutants = mutants::generate(&sources, seed);
+    mutants.retain(|mutant| kinds.is_empty() || kinds.contains(&mutant.kind));
+    Ok(mutants.into_iter().map(move |mutant| {
         let Source { path, text, .. } = &sources[mutant.source];
         let head = scratch.commit(base, &[(path.clone(), Some(mutant.apply(text).into_bytes()))])?;
         let label = format!("{path}:{}: {}", mutant.line, mutant.describe(text));
