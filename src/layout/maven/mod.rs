@@ -221,7 +221,14 @@ pub(super) fn impact(edit: &Edit<'_>) -> BuildImpact {
 
     let is_live =
         |name: &str| [edit.base, edit.head].iter().any(|layout| layout.live_properties.get(name) == Some(&true));
-    let (old_essence, new_essence) = (old.essence(&is_live), new.essence(&is_live));
+    let [old_essence, new_essence] = [(&old, edit.base), (&new, edit.head)].map(|(pom, layout)| {
+        let mut essence = pom.essence(&is_live);
+        if !is_live("project.version") {
+            essence
+                .forget_version(layout.module_at(dir).is_some_and(|id| layout.modules[id as usize].parent.is_some()));
+        }
+        essence
+    });
     let [old_listed, new_listed] = [&old, &new].map(|pom| BTreeSet::from_iter(pom.listed_modules()));
     let mut part = "modules".to_owned();
     if old_essence == new_essence {

@@ -123,6 +123,28 @@ impl Element {
         section
     }
 
+    /// Forgets the project's own version, also where it names a parent or a dependency that is released with it.
+    pub fn forget_version(&mut self, has_own_parent: bool) {
+        let inherited = |field| {
+            let own = self.text_of(field);
+            own.or_else(|| self.child("parent")?.text_of(field)).unwrap_or_default().to_owned()
+        };
+        let (group, version) = (inherited("groupId"), inherited("version"));
+        self.forget_released_with(&group, &version);
+        self.children.retain(|child| child.name != "version");
+        for parent in self.children.iter_mut().filter(|child| child.name == "parent" && has_own_parent) {
+            parent.children.retain(|child| child.name != "version");
+        }
+    }
+
+    fn forget_released_with(&mut self, group: &str, version: &str) {
+        let is_ours = self.text_of("groupId").is_some_and(|named| [group, "${project.groupId}"].contains(&named));
+        if self.name == "dependency" && is_ours {
+            self.children.retain(|child| child.name != "version" || child.text != version);
+        }
+        self.children.iter_mut().for_each(|child| child.forget_released_with(group, version));
+    }
+
     fn drop_inert_plugins(&mut self) {
         self.children.retain_mut(|child| match child.name.as_str() {
             "defaultGoal" => false,

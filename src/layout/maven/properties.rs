@@ -104,7 +104,10 @@ fn references(text: &str) -> Vec<String> {
 /// properties by name.
 pub fn liveness(draft: &mut Draft<'_>, projects: &[Project<'_>]) -> BTreeMap<String, bool> {
     let references_in = |pom: &super::Element| -> Vec<String> {
-        pom.descendants().into_iter().flat_map(|element| element.values()).flat_map(references).collect()
+        // Modules that are released together name each other by this.
+        let parts =
+            pom.descendants().into_iter().filter(|part| part.name != "version" || part.text != "${project.version}");
+        parts.flat_map(|element| element.values()).flat_map(references).collect()
     };
     let poms = || projects.iter().map(|project| project.lineage[0]);
     let definitions: Vec<_> = poms().flat_map(|pom| pom.in_any_profile("properties/*")).collect();

@@ -112,7 +112,6 @@ fn other_edits_affect_the_module_and_its_heirs() {
         ("hello", "hi"),
         ("u1", "u2"),
         (">Shop<", ">Store<"),
-        (">1<", ">2<"),
         ("</plugins>", "<plugin/></plugins>"),
         ("</project>", ""),
     ] {
@@ -124,6 +123,25 @@ fn other_edits_affect_the_module_and_its_heirs() {
     assert_eq!(shop.affected_by(".mvn/jvm.config", Some("-Xmx1g".to_owned())), shop.modules());
     assert_eq!(shop.affected_by("mvnw", Some("#!/bin/sh".to_owned())), "");
     assert_eq!(shop.affected_by("web/lombok.config", Some("lombok.accessors.chain = true".to_owned())), "web");
+}
+
+#[test]
+fn a_new_version_matters_only_where_it_is_used() {
+    let text = "
+--- pom.xml
+<project><groupId>a</groupId><artifactId>top</artifactId><version>1</version></project>
+--- web/pom.xml
+<project><parent><groupId>a</groupId><artifactId>top</artifactId><version>1</version></parent><artifactId>web</artifactId>
+  <dependencies><dependency><groupId>a</groupId><artifactId>x</artifactId><version>1</version></dependency>
+    <dependency><groupId>a</groupId><artifactId>y</artifactId><version>${project.version}</version></dependency></dependencies>
+</project>
+";
+    let shop = project(text);
+    assert_eq!(shop.affected("pom.xml", ">1<", ">2<"), "");
+    assert_eq!(shop.affected_by("web/pom.xml", Some(shop.files["web/pom.xml"].replace(">1<", ">2<"))), "");
+    assert_eq!(shop.affected("web/pom.xml", "x</artifactId><version>1", "x</artifactId><version>0"), "web");
+    let shown = project(&format!("{text}--- web/src/main/java-templates/About.java\n${{project.version}}"));
+    assert_eq!(shown.affected("pom.xml", ">1<", ">2<"), ". web");
 }
 
 #[test]
