@@ -119,7 +119,7 @@ fn runs_at_the_same_time_agree() {
     let shop = shop();
     edit_tax(&shop);
     std::thread::scope(|scope| {
-        for _ in 0..6 {
+        for _ in 0..8 {
             scope.spawn(|| assert_eq!(shop.selected(&[]), [FIFTH]));
         }
     });

@@ -6,6 +6,7 @@ mod support;
 mod bad_input;
 mod cache;
 mod changes;
+mod checkouts;
 mod configuration;
 mod formats;
 mod inspection;

@@ -97,6 +97,40 @@ fn a_file_with_a_syntax_error_reaches_what_it_names() {
 }
 
 #[test]
+fn a_groovy_call_that_is_misread_or_not_read_still_leads_on() {
+    let path = "src/main/groovy/shop/Middle.groovy";
+    let bodies = [
+        ("levy Tax", json!([])),
+        ("levy Tax, 5", json!([])),
+        ("def rows = new int[2][][0]\nlevy(Tax)", json!([path])),
+        ("lev\\u0079 (Tax); Tax.on(1)", json!([path])),
+    ];
+    for (body, not_parsed) in bodies {
+        let helper = "static levy(type, net = 1) { Tax.on(net) }";
+        let shop =
+            through(path, format!("package shop\nclass Middle {{\n{helper}\nstatic run() {{\n{body}\nnull\n}}\n}}\n"));
+        assert_eq!(
+            (shop.selected(&[]), unparsed(&shop)),
+            ([THROUGH, FIFTH].map(String::from).into(), not_parsed),
+            "{body}"
+        );
+    }
+}
+
+#[test]
+fn a_source_past_the_limits_is_not_parsed_and_still_leads_on() {
+    let (deep, large) = (testreach::syntax::MAX_NESTING, testreach::syntax::MAX_SOURCE_BYTES);
+    for body in [
+        format!("return {}Tax.on(1){};", "(".repeat(deep), ")".repeat(deep)),
+        format!("{}Tax.on(1);{} return 0;", "{".repeat(deep), "}".repeat(deep)),
+        format!("return Tax.on(1);{}", " ".repeat(large)),
+    ] {
+        let shop = through(MIDDLE, middle(&body));
+        assert_eq!((shop.selected(&[]), unparsed(&shop)), ([THROUGH, FIFTH].map(String::from).into(), json!([MIDDLE])));
+    }
+}
+
+#[test]
 fn a_test_class_with_a_syntax_error_is_still_selected() {
     let shop = shop();
     shop.replace("src/test/java/shop/FeeTest.java", "void child() {", "void child( {{");

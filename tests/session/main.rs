@@ -3,6 +3,8 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod coffee;
+mod faults;
 mod import;
 mod maven;
 mod record;
