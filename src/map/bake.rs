@@ -10,7 +10,6 @@ use rustc_hash::FxHashMap;
 
 use super::cast::Cast;
 use super::format::Draft;
-use super::inheritance::{Statements, writers_by_member};
 use super::probes::{Probes, content_hash, regions_by_file};
 use super::recording::{Instrumenter, Recording};
 use super::{About, Access, FileCoverage, Hits, Map, Surprise};
@@ -47,15 +46,6 @@ pub fn bake(
     let mut files: FxHashMap<u32, Observed> = sources.into_par_iter().map(observe).collect();
 
     let mut wiring = Wiring::new(tree.index(), &cast, recording.instrumenter);
-    // Other tools lose what ran outside tests, so under them any statement may have filled a cache.
-    if recording.instrumenter == Instrumenter::Native {
-        let members = files.iter().flat_map(|(file, observed)| {
-            let declarations = observed.shape.declarations.iter().zip(&observed.actors);
-            declarations.map(|(declaration, actors)| ((*file, Key::of(declaration)), &actors[..]))
-        });
-        let (statements, count): (Statements<'_>, _) = (members.collect(), recording.actors.len() as u32);
-        wiring.writers = Some(writers_by_member(tree.index(), &wiring.numbers, &statements, count));
-    }
     for observed in files.values_mut() {
         let declarations = observed.shape.declarations.iter().zip(&observed.actors);
         observed.nodes = declarations.map(|(declaration, actors)| wiring.statements(declaration, actors)).collect();
@@ -141,8 +131,6 @@ struct Wiring<'a> {
     rules: Vec<Rule>,
     starts: Vec<(u32, RoaringBitmap)>,
     actor_sets: FxHashMap<u128, u32>,
-    /// See [`writers_by_member`].
-    writers: Option<FxHashMap<Key, RoaringBitmap>>,
 }
 
 impl<'a> Wiring<'a> {
@@ -160,7 +148,6 @@ impl<'a> Wiring<'a> {
             rules: Vec::new(),
             starts,
             actor_sets: FxHashMap::default(),
-            writers: None,
         }
     }
 
@@ -216,9 +203,9 @@ impl<'a> Wiring<'a> {
         }
         let mut unions = FxHashMap::default();
         let nodes = |(own, actors): (u32, &Option<RoaringBitmap>)| {
-            let is_inheritable = self.writers.as_ref().zip(actors.as_ref()).is_none_or(|(writers, actors)| {
-                writers.get(&Key::of(declaration)).is_some_and(|writers| !writers.is_disjoint(actors))
-            });
+            // Whatever filled a cache was recorded under some actor; other tools lose what ran outside tests.
+            let is_inheritable =
+                self.instrumenter != Instrumenter::Native || actors.as_ref().is_none_or(|actors| !actors.is_empty());
             let may = *unions.entry((own, is_inheritable)).or_insert_with(|| {
                 self.union([own].into_iter().chain(is_inheritable.then(|| self.second_layer(member))))
             });

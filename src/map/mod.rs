@@ -9,7 +9,6 @@ mod combine;
 mod environment;
 pub mod foreign;
 mod format;
-mod inheritance;
 mod lookup;
 mod probes;
 pub mod recording;
