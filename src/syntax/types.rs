@@ -33,6 +33,7 @@ impl Extractor {
                 supers.insert(0, TypeRef { args: vec![TypeRef::named(&name)], ..TypeRef::named("java.lang.Enum") });
             }
             TypeKind::Record => supers.insert(0, TypeRef::named("java.lang.Record")),
+            TypeKind::Annotation => supers.push(TypeRef::named("java.lang.annotation.Annotation")),
             _ => {}
         }
         let decl = TypeDecl {

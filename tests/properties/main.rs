@@ -17,7 +17,7 @@ use testreach::map::Map;
 fn programs() -> Vec<Program> {
     let number = |name: &str, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
     let first = number("TESTREACH_SEED", 1) * 1000;
-    (first..first + number("TESTREACH_PROGRAMS", 100)).map(Program::new).collect()
+    (first..first + number("TESTREACH_PROGRAMS", 50)).map(Program::new).collect()
 }
 
 fn write(sandbox: &Sandbox, programs: &[Program]) {

@@ -36,10 +36,27 @@ pub fn bits_of(lanes: impl IntoIterator<Item = u32>) -> Bits {
     bits
 }
 
+/// The part of `lanes` in the batch that starts with `first`. Large sets are mostly runs.
+pub(super) fn batch_of(lanes: &RoaringBitmap, first: u32) -> Bits {
+    let (mut bits, mut part) = (EMPTY, lanes.range(first..first + LANES));
+    while let Some(run) = part.next_range() {
+        let (start, last) = (run.start() - first, run.end() - first);
+        for word in start / 64..=last / 64 {
+            let (low, high) = (start.saturating_sub(word * 64), (last - word * 64).min(63));
+            bits[word as usize] |= (u64::MAX << low) & (u64::MAX >> (63 - high));
+        }
+    }
+    bits
+}
+
 /// Joins batches, given in order with their first lanes.
 pub fn joined<'a>(batches: impl Iterator<Item = (u32, &'a Bits)>) -> RoaringBitmap {
-    let lanes = batches.flat_map(|(first, bits)| ones(bits).map(move |lane| first + lane));
-    RoaringBitmap::from_sorted_iter(lanes).expect("batches come in order")
+    let mut bytes = Vec::new();
+    for (first, bits) in batches.filter(|(_, bits)| !is_empty(bits)) {
+        bytes.resize(first as usize / 8, 0);
+        bits.iter().for_each(|word| bytes.extend(word.to_le_bytes()));
+    }
+    RoaringBitmap::from_lsb0_bytes(0, &bytes)
 }
 
 /// Numbers distinct sets. Neighbouring nodes mostly have the same one.
@@ -59,5 +76,17 @@ impl Palette {
             });
         }
         self.latest
+    }
+}
+
+#[test]
+fn a_set_survives_being_cut_into_batches() {
+    let mut lanes: RoaringBitmap =
+        [0, 63, 64, 70_000].into_iter().chain(100..3000).chain((4000..20_000).step_by(3)).collect();
+    for _ in 0..2 {
+        let batches: Vec<_> =
+            (0..71_000).step_by(LANES as usize).map(|first| (first, batch_of(&lanes, first))).collect();
+        assert_eq!(joined(batches.iter().map(|(first, bits)| (*first, bits))), lanes);
+        lanes.optimize();
     }
 }

@@ -39,7 +39,7 @@ pub fn solve(
     let lane_count = starts.iter().filter_map(|(_, lanes)| lanes.max()).max().map_or(0, |last| last + 1);
     let start = |first: u32, batch: &mut Batch<'_>| {
         for (node, lanes) in starts {
-            batch.add(network.ranks[*node as usize], &bits_of(lanes.range(first..first + LANES)));
+            batch.add(network.ranks[*node as usize], &bits::batch_of(lanes, first));
         }
     };
     let read = |batch: &Batch<'_>| -> Vec<(u32, Bits)> {
