@@ -6,7 +6,7 @@ use roaring::RoaringBitmap;
 use rustc_hash::FxHashMap;
 
 use super::format::Draft;
-use super::{About, Access, Coverage, FileCoverage, Hits, Map, Record};
+use super::{About, Access, Coverage, FileCoverage, Hits, Map, MappedFile, Record};
 use crate::graph::{Roster, Tree, identity};
 use crate::syntax::DeclarationKind;
 
@@ -16,7 +16,14 @@ struct Source<'m> {
     numbers: Vec<Option<u32>>,
 }
 
-impl Source<'_> {
+impl<'m> Source<'m> {
+    fn new(map: &'m Map, tree: &Tree) -> Self {
+        let has_changed =
+            |file: &&MappedFile| tree.file(&file.path).is_none_or(|now| tree.unit(now).traits.digest != file.digest);
+        let changed = map.files().iter().filter(has_changed).map(|file| file.path.as_str());
+        Self { coverage: Coverage::new(map, changed), numbers: vec![None; map.tests().len()] }
+    }
+
     fn renumber(&self, records: &RoaringBitmap) -> RoaringBitmap {
         let mut numbers: Vec<u32> = records.iter().filter_map(|record| *self.numbers.get(record as usize)?).collect();
         numbers.sort_unstable();
@@ -38,13 +45,7 @@ pub fn combine(tree: &Tree, roster: &Roster, maps: &[(&Map, RoaringBitmap)], pre
             }
         }
     }
-    let has_changed =
-        |file: &super::MappedFile| tree.file(&file.path).is_none_or(|now| tree.unit(now).traits.digest != file.digest);
-    let source = |(map, _): &(&'_ Map, _)| vec![None; map.tests().len()];
-    let mut sources: Vec<Source<'_>> = maps
-        .iter()
-        .map(|entry| Source { coverage: Coverage::new(entry.0, has_changed), numbers: source(entry) })
-        .collect();
+    let mut sources: Vec<Source<'_>> = maps.iter().map(|(map, _)| Source::new(map, tree)).collect();
     let latest = maps.last().map(|(map, _)| map.about.clone()).unwrap_or_default();
     let mut draft = Draft {
         about: About { valid: RoaringBitmap::new(), ..latest },

@@ -31,15 +31,9 @@ pub struct Recorded {
 }
 
 impl<'m> Coverage<'m> {
-    /// `has_changed` tells whether the file at a path of the map is gone or differs.
-    pub fn new(map: &'m Map, has_changed: impl Fn(&super::MappedFile) -> bool) -> Self {
-        let departed = map
-            .files
-            .iter()
-            .enumerate()
-            .filter(|(_, file)| file.digest != 0 && has_changed(file))
-            .map(|(at, _)| at)
-            .collect();
+    /// `changed` are the paths at which a file of the map may be gone or differ.
+    pub fn new<'p>(map: &'m Map, changed: impl Iterator<Item = &'p str>) -> Self {
+        let departed = changed.filter_map(|path| map.position(path)).filter(|at| map.files[*at].digest != 0).collect();
         Self { map, files: vec![OnceLock::new(); map.files.len()], departed, moved: OnceLock::new() }
     }
 
@@ -52,10 +46,6 @@ impl<'m> Coverage<'m> {
         })
     }
 
-    fn position(&self, path: &str) -> Option<usize> {
-        self.map.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok()
-    }
-
     /// `None` when the map's tree does not have the declaration.
     pub fn of(&self, path: &str, declaration: &Declaration) -> Option<Recorded> {
         let find = |file: usize| Some((self.decoded(file), *self.decoded(file).positions.get(&declaration.id)?));
@@ -63,7 +53,7 @@ impl<'m> Coverage<'m> {
             let ids = |&file: &usize| self.decoded(file).positions.keys().map(move |id| (*id, file));
             self.moved.get_or_init(|| self.departed.iter().flat_map(ids).collect()).get(&declaration.id).copied()
         };
-        let (file, index) = self.position(path).and_then(find).or_else(|| find(moved()?))?;
+        let (file, index) = self.map.position(path).and_then(find).or_else(|| find(moved()?))?;
         let mut alignment = align(&file.coverage.shape.declarations[index], declaration);
         alignment.kept.sort_unstable_by_key(|(_, new)| *new);
         Some(Recorded { file: file.clone(), index, alignment })
@@ -96,6 +86,6 @@ impl Fingerprints for Coverage<'_> {
     }
 
     fn shape(&self, path: &str) -> Shape {
-        self.position(path).map(|file| self.decoded(file).coverage.shape.clone()).unwrap_or_default()
+        self.map.position(path).map(|file| self.decoded(file).coverage.shape.clone()).unwrap_or_default()
     }
 }

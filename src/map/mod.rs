@@ -163,8 +163,12 @@ impl Map {
         &self.files
     }
 
+    fn position(&self, path: &str) -> Option<usize> {
+        self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok()
+    }
+
     pub fn file(&self, path: &str) -> Option<&MappedFile> {
-        self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(|at| &self.files[at])
+        self.position(path).map(|at| &self.files[at])
     }
 
     pub fn coverage(&self, file: &MappedFile) -> FileCoverage {

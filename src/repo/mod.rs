@@ -24,7 +24,7 @@ use std::{fs, io};
 pub use base::Base;
 pub use error::RepoError;
 pub use paths::{file_name, file_stem, listed_service};
-pub use snapshot::{BlobId, CommitId, Entry, Snapshot};
+pub use snapshot::{BlobId, CommitId, Entry, Snapshot, differing_paths};
 
 use content::Index;
 

@@ -1,8 +1,8 @@
 //! Object ids, and the listing of one version of the project.
 
-use std::cmp::Ordering;
 use std::fmt;
 
+use itertools::{EitherOrBoth, Itertools};
 use serde::{Deserialize, Serialize};
 
 macro_rules! object_id {
@@ -112,29 +112,21 @@ impl Snapshot {
 
     /// The paths that were added, removed or edited between the two, sorted. A renamed file gives both its paths.
     pub fn changed_paths(&self, other: &Snapshot) -> Vec<String> {
-        let (mut ours, mut theirs) = (self.entries.as_slice(), other.entries.as_slice());
-        let mut changed = Vec::new();
-        while let ([a, after_a @ ..], [b, after_b @ ..]) = (ours, theirs) {
-            match a.path.cmp(&b.path) {
-                Ordering::Less => {
-                    changed.push(a.path.clone());
-                    ours = after_a;
-                }
-                Ordering::Greater => {
-                    changed.push(b.path.clone());
-                    theirs = after_b;
-                }
-                Ordering::Equal => {
-                    if a.blob != b.blob {
-                        changed.push(a.path.clone());
-                    }
-                    (ours, theirs) = (after_a, after_b);
-                }
-            }
-        }
-        changed.extend(ours.iter().chain(theirs).map(|entry| entry.path.clone()));
-        changed
+        let [ours, theirs] = [self, other].map(|side| side.entries.iter().map(|entry| (entry.path.as_str(), entry.blob)));
+        differing_paths(ours, theirs).into_iter().map(String::from).collect()
     }
+}
+
+/// The paths that only one of two sorted listings has, or that have different values in them.
+pub fn differing_paths<'p, V: PartialEq>(
+    ours: impl Iterator<Item = (&'p str, V)>,
+    theirs: impl Iterator<Item = (&'p str, V)>,
+) -> Vec<&'p str> {
+    let differing = |pair: EitherOrBoth<(&'p str, V)>| match pair {
+        EitherOrBoth::Both((path, ours), (_, theirs)) => (ours != theirs).then_some(path),
+        EitherOrBoth::Left((path, _)) | EitherOrBoth::Right((path, _)) => Some(path),
+    };
+    ours.merge_join_by(theirs, |ours, theirs| ours.0.cmp(theirs.0)).filter_map(differing).collect()
 }
 
 /// Entries as they are collected, in any order.

@@ -7,9 +7,10 @@ use roaring::RoaringBitmap;
 use rustc_hash::FxHashMap;
 
 use super::Comparison;
-use crate::change::{self, Change, Fingerprints, Spot};
+use crate::change::{self, Change, Spot};
 use crate::graph::{Arrow, Graph, Key, Kind, Step, Tree, identity};
-use crate::map::{Access, Coverage, Environment, Hits, Map, MappedFile, Recorded};
+use crate::map::{Access, Coverage, Environment, Hits, Map, Recorded};
+use crate::repo::differing_paths;
 use crate::syntax::Shape;
 
 /// A file, and whether it is meant as the base has it.
@@ -20,6 +21,7 @@ type Memo<K, V> = RefCell<FxHashMap<K, V>>;
 pub struct Records<'c> {
     comparison: &'c Comparison<'c>,
     pub coverage: Coverage<'c>,
+    drifted: Vec<&'c str>,
     /// For each record, its test, if the head has it.
     tests: Vec<Option<u32>>,
     /// The tests that have a record.
@@ -34,8 +36,16 @@ pub struct Records<'c> {
     members: Memo<(Key, FileVersion), Option<Rc<Recorded>>>,
 }
 
-fn differs(file: &MappedFile, tree: &Tree) -> bool {
-    Fingerprints::file(tree, &file.path) != Some((file.blob(), file.digest))
+/// The paths at which the map's tree can differ from the base or the head.
+fn drifted_paths<'c>(comparison: &'c Comparison<'c>, map: &'c Map) -> Vec<&'c str> {
+    let Comparison { base, head, .. } = comparison;
+    let mapped = map.files().iter().map(|file| (file.path.as_str(), (file.blob(), file.digest)));
+    let stored = base.files().map(|file| (base.path(file), (base.entry(file).blob, base.unit(file).traits.digest)));
+    let mut paths = differing_paths(mapped, stored);
+    paths.extend(head.overlaid().into_iter().map(|file| head.path(file)));
+    paths.sort_unstable();
+    paths.dedup();
+    paths
 }
 
 impl<'c> Records<'c> {
@@ -49,9 +59,11 @@ impl<'c> Records<'c> {
                 comparison.build_arguments.as_deref().unwrap_or(&then.build_arguments),
             ))
         });
+        let drifted = drifted_paths(comparison, map);
         let mut records = Self {
             comparison,
-            coverage: Coverage::new(map, |file| differs(file, head)),
+            coverage: Coverage::new(map, drifted.iter().copied()),
+            drifted,
             tests,
             recorded: RoaringBitmap::new(),
             usable: RoaringBitmap::new(),
@@ -89,13 +101,7 @@ impl<'c> Records<'c> {
 
     /// The changes from the map's tree to `tree`.
     pub(super) fn drift(&self, tree: &Tree) -> Vec<Change> {
-        let map = self.coverage.map;
-        let mut paths: Vec<&str> =
-            map.files().iter().filter(|file| differs(file, tree)).map(|file| file.path.as_str()).collect();
-        if tree.files().count() + paths.iter().filter(|path| tree.file(path).is_none()).count() != map.files().len() {
-            paths.extend(tree.files().map(|file| tree.path(file)).filter(|path| map.file(path).is_none()));
-        }
-        change::compare(&self.coverage, tree, &paths, tree.layout())
+        change::compare(&self.coverage, tree, &self.drifted, tree.layout())
     }
 
     /// The tests that the map shows at a change's statements. `None` when it has no such statements.
