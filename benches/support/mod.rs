@@ -27,7 +27,12 @@ impl Bench {
         let number = |at: usize, default: u64| arguments.get(at).map_or(Ok(default), |text| text.parse());
         let scratch = tempfile::tempdir()?;
         let root = scratch.path().join("clone");
-        seconds(Command::new("git").args(["-c", "advice.detachedHead=false", "clone", "--quiet", "--shared"]).arg(checkout).arg(&root))?;
+        seconds(
+            Command::new("git")
+                .args(["-c", "advice.detachedHead=false", "clone", "--quiet", "--shared"])
+                .arg(checkout)
+                .arg(&root),
+        )?;
         let map = Some(std::path::absolute(checkout.join(".testreach/map"))?).filter(|map| map.exists());
         let (edits, seed) = (number(1, 20)?, number(2, 1)?);
         let mut bench = Self { _scratch: scratch, root, sources: Vec::new(), edits, seed, map };

@@ -3,6 +3,7 @@
 //! An edge says that a test which reaches one node may reach another. Most are unconditional; a guarded one holds
 //! only for tests that also reach its guard, as a virtual call needs an instance of the class.
 
+mod explore;
 pub mod flow;
 mod index;
 mod link;
@@ -12,6 +13,7 @@ mod tree;
 mod unit;
 mod view;
 
+pub use explore::Exploration;
 pub use index::{Cache, Index, Lane};
 pub use link::TestDecl;
 pub use link::text::{Readers, keys_into_module};
@@ -19,4 +21,4 @@ pub use node::{Ability, Edge, EdgeKind, Key, Kind, Label};
 pub use roster::{Roster, identity};
 pub use tree::{Reader, Tree};
 pub use unit::{Reading, Traits, Unit};
-pub use view::{Arrow, Exploration, Graph, Step};
+pub use view::{Arrow, Graph, Step};

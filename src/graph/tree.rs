@@ -223,6 +223,10 @@ impl Tree {
         files
     }
 
+    pub fn overlaid_paths(&self) -> Vec<&str> {
+        self.overlaid().into_iter().map(|file| self.path(file)).collect()
+    }
+
     pub fn is_overlaid(&self, file: u32) -> bool {
         self.overlay.contains_key(&file)
     }

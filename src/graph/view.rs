@@ -1,7 +1,5 @@
 //! The union of an index's edges and an overlay's, and the questions asked of it.
 
-use std::collections::VecDeque;
-
 use roaring::RoaringBitmap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -9,7 +7,6 @@ use super::flow::{self, NONE, Rule};
 use super::node::{Edge, EdgeKind, Key, Kind};
 use super::roster::Roster;
 use super::tree::Tree;
-use crate::layout::ModuleId;
 
 /// How many calls away a write still counts as the changed statement's doing, and how many of the first may be virtual.
 /// Beyond that nearly all code of a large project reaches some write.
@@ -135,37 +132,6 @@ impl<'t> Graph<'t> {
         roots
     }
 
-    /// Searches forward from `starts`, nearest first, until `is_goal` accepts a node.
-    pub fn explore(&self, starts: &[Key], mut is_goal: impl FnMut(Key) -> bool) -> Exploration {
-        // A test gets no further than its class path.
-        let lanes = self.tree.index().lanes().iter().filter(|lane| starts.contains(&lane.key));
-        let users: Vec<ModuleId> = lanes.map(|lane| self.tree.module(lane.file)).collect();
-        let is_seen = |file: u32| {
-            users.is_empty() || users.iter().any(|user| self.tree.layout().sees(*user, self.tree.module(file)))
-        };
-        let mut reached: FxHashMap<Key, Option<Arrow>> = starts.iter().map(|start| (*start, None)).collect();
-        let mut waiting: FxHashMap<Key, Vec<Arrow>> = FxHashMap::default();
-        let mut queue: VecDeque<Key> = starts.iter().copied().collect();
-        while let Some(key) = queue.pop_front() {
-            if is_goal(key) {
-                return Exploration { reached, goal: Some(key) };
-            }
-            let opened = waiting.remove(&key).unwrap_or_default();
-            for arrow in self.outgoing(key).filter(|arrow| arrow.edge.label.kind().is_followed()).chain(opened) {
-                if reached.contains_key(&arrow.edge.to) || !arrow.file.is_none_or(is_seen) {
-                    continue;
-                }
-                if arrow.edge.guard == Key::ALWAYS || reached.contains_key(&arrow.edge.guard) {
-                    reached.insert(arrow.edge.to, Some(arrow));
-                    queue.push_back(arrow.edge.to);
-                } else {
-                    waiting.entry(arrow.edge.guard).or_default().push(arrow);
-                }
-            }
-        }
-        Exploration { reached, goal: None }
-    }
-
     /// The file that declares a type or member, and whether it is meant as the index has it.
     pub fn home(&self, key: Key) -> Option<(u32, bool)> {
         // Every declaration has an edge from its own file, if only from a reflective view.
@@ -178,22 +144,6 @@ impl<'t> Graph<'t> {
 
 fn stored((edge, file): (Edge, u32)) -> Arrow {
     Arrow { edge, file: Some(file), is_stored: true }
-}
-
-pub struct Exploration {
-    /// Each node that was found, with the arrow that led there first.
-    pub reached: FxHashMap<Key, Option<Arrow>>,
-    pub goal: Option<Key>,
-}
-
-impl Exploration {
-    /// The arrows from a start to `key`.
-    pub fn path_to(&self, key: Key) -> Vec<Arrow> {
-        let arrow_to = |key: Key| self.reached.get(&key).copied().flatten();
-        let mut path: Vec<Arrow> = std::iter::successors(arrow_to(key), |arrow| arrow_to(arrow.edge.from)).collect();
-        path.reverse();
-        path
-    }
 }
 
 /// Takes the backward slice from `seeds`, and runs the forward fixpoint over it.

@@ -160,6 +160,11 @@ impl Map {
         Ok(Self::from_contents(contents.ok_or_else(damaged)?, Bytes::Mapped(bytes)))
     }
 
+    /// Tells this map from any other.
+    pub fn checksum(&self) -> u64 {
+        u64::from_le_bytes(self.bytes.all()[16..24].try_into().expect("eight bytes"))
+    }
+
     /// Replaces the file at `path` in one step, so that a failure leaves the old map whole.
     pub fn save(&self, path: &Path) -> io::Result<()> {
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));

@@ -112,7 +112,8 @@ impl Snapshot {
 
     /// The paths that were added, removed or edited between the two, sorted. A renamed file gives both its paths.
     pub fn changed_paths(&self, other: &Snapshot) -> Vec<String> {
-        let [ours, theirs] = [self, other].map(|side| side.entries.iter().map(|entry| (entry.path.as_str(), entry.blob)));
+        let [ours, theirs] =
+            [self, other].map(|side| side.entries.iter().map(|entry| (entry.path.as_str(), entry.blob)));
         differing_paths(ours, theirs).into_iter().map(String::from).collect()
     }
 }

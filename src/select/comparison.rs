@@ -44,6 +44,24 @@ pub struct Comparison<'p> {
 }
 
 impl Comparison<'_> {
+    /// Compares an indexed tree with itself, without a map.
+    pub fn at_rest_on(&self, index: Arc<Index>) -> Self {
+        let head = Tree::stored(index.clone());
+        Self {
+            project: self.project,
+            base_choice: self.base_choice.clone(),
+            roster: Roster::of(&head),
+            head,
+            head_snapshot: index.snapshot().clone(),
+            base: Tree::stored(index),
+            changes: Vec::new(),
+            is_what_if: false,
+            everything: None,
+            map: None,
+            build_arguments: None,
+        }
+    }
+
     /// Whether the base and the head are the same, so that selecting nothing would mean nothing.
     pub fn is_empty(&self) -> bool {
         !self.is_what_if && self.everything.is_none() && self.head.overlaid().is_empty()
@@ -114,8 +132,7 @@ impl Project {
 
     fn changes(&self, base: &Tree, head: &Tree, question: &Question) -> Result<Vec<Change>, SelectError> {
         if question.what_if.is_empty() {
-            let paths: Vec<&str> = head.overlaid().into_iter().map(|file| head.path(file)).collect();
-            return Ok(change::compare(base, head, &paths, head.layout()));
+            return Ok(change::compare(base, head, &head.overlaid_paths(), head.layout()));
         }
         let mut changes = Vec::new();
         for (typed, lines) in &question.what_if {

@@ -69,15 +69,6 @@ impl Scoped<'_> {
     }
 }
 
-/// For which trees the records hold.
-#[derive(Clone, Debug, Default)]
-pub struct Validity {
-    /// The tests that have a record, valid or not.
-    pub recorded: RoaringBitmap,
-    pub for_base: RoaringBitmap,
-    pub for_head: RoaringBitmap,
-}
-
 impl<'p> Comparison<'p> {
     pub fn records(&self) -> Option<Records<'_>> {
         self.map.as_ref().map(|map| Records::new(self, map))
@@ -105,11 +96,11 @@ impl<'p> Comparison<'p> {
         scoped.limited(met)
     }
 
-    fn by_records(&self, graph: &Graph<'_>, records: &Records<'_>, scoped: &Scoped<'_>, sides: Sides) -> Vec<Met> {
+    fn by_records(&self, graph: &Graph<'_>, records: &Records<'_>, scoped: &Scoped<'_>) -> Vec<Met> {
         let hits: Vec<_> = scoped.changes.iter().map(|change| records.at(change)).collect();
         let few_readers = self.few_source_readers(graph, scoped);
         let is_known = |at: usize| hits[at].is_some() || few_readers[at].is_some();
-        let mut met = scoped.met(is_known, |keys| records.reaching(graph, keys, sides == Sides::MapToBase));
+        let mut met = scoped.met(is_known, |keys| records.reaching(graph, keys));
         met.iter_mut().zip(few_readers).for_each(|(met, readers)| met.directly |= readers.unwrap_or_default());
         let mut met = scoped.limited(met);
         for (((met, hits), change), scope) in met.iter_mut().zip(hits).zip(scoped.changes).zip(&scoped.scopes) {
@@ -134,30 +125,16 @@ impl<'p> Comparison<'p> {
         met.map(|(at, met)| Some(met.directly).filter(|tests| is_text(at) && is_few(tests))).collect()
     }
 
-    /// The usable records that none of the changes since the map touches.
-    fn unaffected(&self, graph: &Graph<'_>, records: &Records<'_>, drift: &[Change], sides: Sides) -> RoaringBitmap {
-        let mut scoped = self.scoped(graph, drift, sides);
+    /// For each change since the map, the tests whose records it touches.
+    pub(super) fn stale_by_change(&self, records: &Records<'_>, drift: &[Change]) -> Vec<RoaringBitmap> {
+        let graph = self.graph(drift.iter());
+        let mut scoped = self.scoped(&graph, drift, Sides::MapToHead);
         if !self.roster.build_tools.is_empty() {
-            self.by_graph(graph, &mut scoped);
+            self.by_graph(&graph, &mut scoped);
         }
-        let widened =
-            scoped.scopes.iter().filter_map(|scope| scope.widening.as_ref()).map(|widening| widening.tests.clone());
-        let met = self.by_records(graph, records, &scoped, sides);
-        met.iter().map(Met::all).chain(widened).fold(records.usable.clone(), |valid, stale| valid - stale)
-    }
-
-    pub fn validity(&self, records: &Records<'_>) -> Validity {
-        let recorded = records.recorded.clone();
-        if records.usable.is_empty() {
-            return Validity { recorded, ..Validity::default() };
-        }
-        let (to_base, to_head) = (records.drift(&self.base), records.drift(&self.head));
-        let graph = self.graph(to_base.iter().chain(&to_head));
-        let for_base = self.unaffected(&graph, records, &to_base, Sides::MapToBase);
-        let is_same = self.head.overlaid().is_empty();
-        let for_head =
-            if is_same { for_base.clone() } else { self.unaffected(&graph, records, &to_head, Sides::MapToHead) };
-        Validity { recorded, for_base, for_head }
+        let met = self.by_records(&graph, records, &scoped);
+        let stale = |(met, scope): (&Met, Scope)| met.all() | scope.widening.map(|all| all.tests).unwrap_or_default();
+        met.iter().zip(scoped.scopes).map(stale).collect()
     }
 
     /// Selects the tests that the changes can affect.
@@ -171,7 +148,7 @@ impl<'p> Comparison<'p> {
         let (mut by_records, mut by_surprise) =
             (vec![Met::default(); by_graph.len()], vec![Met::default(); by_graph.len()]);
         if let Some(records) = &records {
-            by_records = self.by_records(&graph, records, &scoped, Sides::BaseToHead);
+            by_records = self.by_records(&graph, records, &scoped);
             let unselected =
                 by_graph.iter().chain(&by_records).fold(&undecided & &records.recorded, |rest, met| rest - met.all());
             if !unselected.is_empty() && !self.changes.is_empty() {

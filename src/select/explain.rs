@@ -1,10 +1,12 @@
 //! The path from a test to a change, or why there is none.
 
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Cause, Comparison, Mark, SelectError, Selection};
 use crate::graph::{Ability, Arrow, EdgeKind, Graph, Key, Kind};
+use crate::map::Hits;
 
 #[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -58,6 +60,15 @@ fn meaning(kind: Kind) -> Option<&'static str> {
     })
 }
 
+/// Ends a search at one of `goals`, or after `limit` nodes.
+fn stop_at(goals: &[Key], limit: usize) -> impl FnMut(Key) -> bool {
+    let mut searched = 0;
+    move |key| {
+        searched += 1;
+        goals.contains(&key) || searched > limit
+    }
+}
+
 impl Selection<'_> {
     /// The tests that a name stands for: a full id, a class, or either without its package.
     pub fn find(&self, name: &str) -> Result<Vec<u32>, SelectError> {
@@ -93,11 +104,9 @@ impl Selection<'_> {
             reason: if cause.is_some() { self.reason(test) } else { self.why_skipped(test) },
             path: match cause {
                 Some(Cause::Ran(at) | Cause::Reaches(at)) => {
-                    self.path(self.comparison.roster.lane(test).key, &self.comparison.changes[at].seeds, at, limit)
+                    self.path(test, &self.comparison.changes[at].seeds, at, limit)
                 }
-                Some(Cause::SharedState(at)) => {
-                    self.path(self.comparison.roster.lane(test).key, &self.effects[at].roots, at, limit)
-                }
+                Some(Cause::SharedState(at)) => self.path(test, &self.effects[at].roots, at, limit),
                 _ => Vec::new(),
             },
         }
@@ -109,7 +118,7 @@ impl Selection<'_> {
             _ if changes == 0 => "no code or file that a test can depend on has changed".into(),
             None => "its record is valid for the base and for the head, so it runs the same code in both".into(),
             Some(state) => {
-                let reached = self.graph.explore(&[self.comparison.roster.lane(test).key], |_| false).reached;
+                let reached = self.graph.explore(self.comparison.roster.lane(test).key, |_| false).reached;
                 let members = reached.keys().filter(|key| key.kind() == Kind::Member).count();
                 format!(
                     "{state}; none of the {members} members that it can reach, and no state or file that it can read, is touched by the {changes} change(s) in the modules that it uses"
@@ -118,17 +127,51 @@ impl Selection<'_> {
         }
     }
 
-    /// The shortest path from `start` to one of `goals`, ending at the change at that position. Empty when only a
-    /// record links them.
-    pub fn path(&self, start: Key, goals: &[Key], change: usize, limit: usize) -> Vec<Hop> {
-        let mut searched = 0;
-        let exploration = self.graph.explore(&[start], |key| {
-            searched += 1;
-            goals.contains(&key) || searched > limit
-        });
-        let Some(goal) = exploration.goal.filter(|goal| goals.contains(goal)) else { return Vec::new() };
+    /// A path that the test's record allows: along the statements that it ran, and on through code that it inherits.
+    fn recorded_route(&self, test: u32, goals: &[Key], prefers_inherited: bool, limit: usize) -> Option<Vec<Arrow>> {
+        let records = self.record_state(test).is_none().then(|| self.comparison.records())??;
+        let own = records.records_of(&[test].into());
+        let hands_over = |arrow: &Arrow| {
+            matches!(arrow.edge.label.kind(), EdgeKind::Inherits | EdgeKind::Prepares)
+                || (arrow.edge.from.kind(), arrow.edge.to.kind()) == (Kind::Init, Kind::Member)
+        };
+        let is_own = |hits: Hits| !own.is_disjoint(if hits.is_probed { &hits.ran } else { &hits.may });
+        let ran = |arrow: &Arrow| !hands_over(arrow) && records.taking(arrow).is_none_or(is_own);
+        let start = [self.comparison.roster.lane(test).key];
+        let own_goals = if prefers_inherited { &[] } else { goals };
+        let run = self.graph.explore_along(&start, |_| false, ran, stop_at(own_goals, limit));
+        let direct = goals.iter().find(|goal| run.reached.contains_key(goal)).map(|goal| run.path_to(*goal));
+        if run.goal.is_some() {
+            return direct;
+        }
+        let is_given = |guard: Key| guard == Key::ALWAYS || run.reached.contains_key(&guard);
+        let outgoing = run.reached.keys().sorted().flat_map(|key| self.graph.outgoing(*key));
+        let handovers: Vec<Arrow> = outgoing.filter(|arrow| hands_over(arrow) && is_given(arrow.edge.guard)).collect();
+        let starts: Vec<Key> = handovers.iter().map(|arrow| arrow.edge.to).unique().collect();
+        let may = |arrow: &Arrow| records.taking(arrow).is_none_or(|hits| !own.is_disjoint(&hits.may));
+        let inherited = self.graph.explore_along(&starts, is_given, may, stop_at(goals, limit));
+        let Some(goal) = inherited.goal.filter(|goal| goals.contains(goal)) else { return direct };
+        let rest = inherited.path_to(goal);
+        let first = rest.first().map_or(goal, |arrow| arrow.edge.from);
+        let handover = *handovers.iter().find(|arrow| arrow.edge.to == first)?;
+        Some([run.path_to(handover.edge.from), vec![handover], rest].concat())
+    }
+
+    fn shortest_route(&self, test: u32, goals: &[Key], limit: usize) -> Option<Vec<Arrow>> {
+        let exploration = self.graph.explore(self.comparison.roster.lane(test).key, stop_at(goals, limit));
+        exploration.goal.filter(|goal| goals.contains(goal)).map(|goal| exploration.path_to(goal))
+    }
+
+    /// From the test to one of `goals`, ending at the change at that position. Empty when only a record links them.
+    fn path(&self, test: u32, goals: &[Key], change: usize, limit: usize) -> Vec<Hop> {
+        let change = &self.comparison.changes[change];
+        // It is selected for statements that it did not run itself, even if it enters their member.
+        let prefers_inherited = change.is_in_body && matches!(self.cause(test), Some(Cause::Reaches(_)));
+        let recorded = self.recorded_route(test, goals, prefers_inherited, limit);
+        let Some(route) = recorded.or_else(|| self.shortest_route(test, goals, limit)) else { return Vec::new() };
+        let goal = route.last().map_or(self.comparison.roster.lane(test).key, |arrow| arrow.edge.to);
         let mut hops: Vec<Hop> = Vec::new();
-        for arrow in exploration.path_to(goal) {
+        for arrow in route {
             hops.extend(self.comparison.hop(&self.graph, &arrow));
             let via = match Ability::of(arrow.edge.to) {
                 Some(Ability::Scans) => Some("a scan"),
@@ -141,7 +184,6 @@ impl Selection<'_> {
                 hop.via = if hop.via.is_empty() { via.into() } else { format!("{}, {via}", hop.via) };
             }
         }
-        let change = &self.comparison.changes[change];
         if !change.seeds.contains(&goal) {
             hops.extend(self.comparison.declared(&self.graph, goal).map(|hop| Hop { via: "written by".into(), ..hop }));
         }

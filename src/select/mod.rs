@@ -21,17 +21,18 @@ mod records;
 mod scope;
 mod selection;
 pub mod strategy;
+mod validity;
 
 use std::path::PathBuf;
 
 pub use comparison::{Comparison, Question};
-pub use decide::Validity;
 pub use explain::{Explanation, Hop};
 pub use named::{NamedRecord, NamedTest, RunMember};
 pub use project::{MapChoice, Project};
 pub use records::Records;
 pub use scope::Widening;
 pub use selection::{Cause, Effect, Mark, Selection};
+pub use validity::Validity;
 
 #[derive(Debug, thiserror::Error)]
 pub enum SelectError {

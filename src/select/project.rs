@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::SelectError;
 use crate::graph::{Cache, Index, Roster, Tree};
@@ -106,6 +108,22 @@ impl Project {
         })?;
         rayon::spawn(move || drop(tree));
         Ok(Arc::new(index))
+    }
+
+    /// What `compute` gives for that tree and `key`, from the cache if it was asked before.
+    pub(super) fn remembered<T: Serialize + DeserializeOwned>(
+        &self,
+        snapshot: &Snapshot,
+        key: u64,
+        compute: impl FnOnce() -> T,
+    ) -> T {
+        let name = self.index_name(&format!("{}-{key:016x}", snapshot_name(snapshot)));
+        self.cache.recall(&name).unwrap_or_else(|| {
+            let value = compute();
+            // That the cache cannot be kept was said when the tree was indexed.
+            let _ = self.cache.keep(&name, &value);
+            value
+        })
     }
 
     pub fn derive(&self, index: Arc<Index>, snapshot: &Snapshot) -> Tree {

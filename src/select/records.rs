@@ -7,10 +7,10 @@ use roaring::RoaringBitmap;
 use rustc_hash::FxHashMap;
 
 use super::Comparison;
-use crate::change::{self, Change, Spot};
-use crate::graph::{Arrow, Graph, Key, Kind, Step, Tree, identity};
+use super::validity::drifted_paths;
+use crate::change::{Change, Spot};
+use crate::graph::{Arrow, Graph, Key, Kind, Step, identity};
 use crate::map::{Access, Coverage, Environment, Hits, Map, Recorded};
-use crate::repo::differing_paths;
 use crate::syntax::Shape;
 
 /// A file, and whether it is meant as the base has it.
@@ -21,7 +21,8 @@ type Memo<K, V> = RefCell<FxHashMap<K, V>>;
 pub struct Records<'c> {
     comparison: &'c Comparison<'c>,
     pub coverage: Coverage<'c>,
-    drifted: Vec<&'c str>,
+    /// The paths at which the map's tree and the base differ.
+    pub(super) drifted: Vec<&'c str>,
     /// For each record, its test, if the head has it.
     tests: Vec<Option<u32>>,
     /// The tests that have a record.
@@ -34,18 +35,7 @@ pub struct Records<'c> {
     accesses: OnceCell<Vec<Access>>,
     shapes: Memo<FileVersion, Rc<Shape>>,
     members: Memo<(Key, FileVersion), Option<Rc<Recorded>>>,
-}
-
-/// The paths at which the map's tree can differ from the base or the head.
-fn drifted_paths<'c>(comparison: &'c Comparison<'c>, map: &'c Map) -> Vec<&'c str> {
-    let Comparison { base, head, .. } = comparison;
-    let mapped = map.files().iter().map(|file| (file.path.as_str(), (file.blob(), file.digest)));
-    let stored = base.files().map(|file| (base.path(file), (base.entry(file).blob, base.unit(file).traits.digest)));
-    let mut paths = differing_paths(mapped, stored);
-    paths.extend(head.overlaid().into_iter().map(|file| head.path(file)));
-    paths.sort_unstable();
-    paths.dedup();
-    paths
+    searches: Memo<Vec<Key>, Vec<RoaringBitmap>>,
 }
 
 impl<'c> Records<'c> {
@@ -59,10 +49,10 @@ impl<'c> Records<'c> {
                 comparison.build_arguments.as_deref().unwrap_or(&then.build_arguments),
             ))
         });
-        let drifted = drifted_paths(comparison, map);
+        let drifted = drifted_paths(map, &comparison.base);
         let mut records = Self {
             comparison,
-            coverage: Coverage::new(map, drifted.iter().copied()),
+            coverage: Coverage::new(map, drifted.iter().copied().chain(head.overlaid_paths())),
             drifted,
             tests,
             recorded: RoaringBitmap::new(),
@@ -72,6 +62,7 @@ impl<'c> Records<'c> {
             accesses: OnceCell::new(),
             shapes: RefCell::default(),
             members: RefCell::default(),
+            searches: RefCell::default(),
         };
         let mut all = RoaringBitmap::new();
         all.insert_range(0..records.tests.len() as u32);
@@ -97,11 +88,6 @@ impl<'c> Records<'c> {
             .filter(|(test, _)| test.is_some_and(|test| tests.contains(test)))
             .map(|(_, record)| record)
             .collect()
-    }
-
-    /// The changes from the map's tree to `tree`.
-    pub(super) fn drift(&self, tree: &Tree) -> Vec<Change> {
-        change::compare(&self.coverage, tree, &self.drifted, tree.layout())
     }
 
     /// The tests that the map shows at a change's statements. `None` when it has no such statements.
@@ -131,7 +117,13 @@ impl<'c> Records<'c> {
     }
 
     /// The tests that reach each seed from the statements that their records show.
-    pub(super) fn reaching(&self, graph: &Graph<'_>, seeds: &[Key], ignores_head: bool) -> Vec<RoaringBitmap> {
+    pub(super) fn reaching(&self, graph: &Graph<'_>, seeds: &[Key]) -> Vec<RoaringBitmap> {
+        // Where the map has the base's files, an edit and the drift to the head are the same question.
+        let search = || self.search(graph, seeds);
+        self.searches.borrow_mut().entry(seeds.to_vec()).or_insert_with(search).clone()
+    }
+
+    fn search(&self, graph: &Graph<'_>, seeds: &[Key]) -> Vec<RoaringBitmap> {
         let start = |key: Key| match key.kind() {
             Kind::Test => self.records_with_key(key),
             Kind::Member | Kind::Type => {
@@ -140,15 +132,14 @@ impl<'c> Records<'c> {
             }
             _ => RoaringBitmap::new(),
         };
-        let step = |arrow: &Arrow| match (arrow.file, arrow.edge.label.statement()) {
-            (Some(_), _) if ignores_head && !arrow.is_stored => Step::Skip,
-            (Some(file), Some(statement)) => {
-                let recorded = self.member(arrow.edge.from, file, arrow.is_stored);
-                recorded.and_then(|recorded| recorded.at(statement)).map_or(Step::Follow, |hits| Step::Known(hits.may))
-            }
-            _ => Step::Follow,
-        };
+        let step = |arrow: &Arrow| self.taking(arrow).map_or(Step::Follow, |hits| Step::Known(hits.may));
         graph.reaching_with(seeds, start, step).iter().map(|records| self.tests_of(records)).collect()
+    }
+
+    /// The records at the statement that an arrow comes from, if the map has it.
+    pub(super) fn taking(&self, arrow: &Arrow) -> Option<Hits> {
+        let statement = arrow.edge.label.statement()?;
+        self.member(arrow.edge.from, arrow.file?, arrow.is_stored)?.at(statement)
     }
 
     /// Those of `tests` that reach each seed from a member which they ran although the graph does not lead there.

@@ -149,7 +149,6 @@ fn is_own_service(graph: &Graph<'_>, path: &str) -> bool {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Sides {
     BaseToHead,
-    MapToBase,
     MapToHead,
 }
 
@@ -160,7 +159,7 @@ fn roots(graph: &Graph<'_>, change: &Change, sides: Sides) -> Vec<Key> {
     for (spot, is_old) in old.map(|old| (old, true)).into_iter().chain(change.new.as_ref().map(|new| (new, false))) {
         let (declaration, edited) = (spot.declaration(), &spot.side.edited);
         let is_overlaid = graph.tree.file(&spot.file.path).is_some_and(|file| graph.tree.is_overlaid(file));
-        let is_stored = is_old || sides == Sides::MapToBase || !is_overlaid;
+        let is_stored = is_old || !is_overlaid;
         // A jump can skip any later write of its member.
         let jumps = change.is_in_body
             && declaration.statements[edited.start as usize..edited.end as usize]

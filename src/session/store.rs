@@ -45,15 +45,7 @@ pub(super) fn map_path(project: &Project, choice: &MapChoice) -> Result<PathBuf,
 impl<'p> Store<'p> {
     pub fn new(project: &'p Project, index: Arc<Index>, path: &Path) -> Result<Self, SessionError> {
         let question = Question { all: true, head: Some("HEAD".into()), map: MapChoice::None, ..Question::default() };
-        let head = Tree::stored(index.clone());
-        let standing = Comparison {
-            roster: Roster::of(&head),
-            head,
-            head_snapshot: index.snapshot().clone(),
-            base: Tree::stored(index),
-            changes: Vec::new(),
-            ..project.compare(&question)?
-        };
+        let standing = project.compare(&question)?.at_rest_on(index);
         Ok(Self { standing, path: path.into() })
     }
 

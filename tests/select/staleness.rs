@@ -85,6 +85,55 @@ fn valid_for_neither_leaves_it_to_the_graph() {
 }
 
 #[test]
+fn the_judged_drift_serves_every_edit_on_its_base() {
+    let (shop, map) = mapped(|_| {});
+    edit_child_fee(&shop);
+    shop.commit("drift");
+    edit_tax(&shop);
+    assert_marks(&shop.report(&["--map", &map]), &[(FIFTH, PRECISE)]);
+    shop.git(&["checkout", "."]);
+    edit_adult_fee(&shop);
+    let (first, cache) = (shop.report(&["--map", &map]), shop.root.join(".testreach/cache"));
+    assert_marks(&first, &[(ADULT, PRECISE), (CHILD, CONSERVATIVE)]);
+
+    let files = std::fs::read_dir(cache).unwrap().map(|entry| entry.unwrap().path());
+    let answers: Vec<_> = files.filter(|path| path.extension().is_some_and(|end| end == "answer")).collect();
+    let [answer] = &answers[..] else { panic!("one base and one map gave {answers:?}") };
+    let mut bytes = std::fs::read(answer).unwrap();
+    *bytes.iter_mut().rev().nth(1).unwrap() ^= 1;
+    std::fs::write(answer, bytes).unwrap();
+    assert_eq!(shop.report(&["--map", &map]), first);
+}
+
+#[test]
+fn a_class_that_moved_since_the_map_keeps_its_records() {
+    let (shop, map) = mapped(|_| {});
+    let moved = "src/main/java/shop/Prices.java";
+    shop.git(&["mv", FEE, moved]);
+    shop.commit("drift");
+    shop.replace(moved, "return 2;", "return 3;");
+    assert_marks(&shop.report(&["--map", &map]), &[(CHILD, PRECISE)]);
+    shop.remove(moved);
+    assert_eq!(shop.selected(&["--map", &map]), [ADULT, CHILD]);
+}
+
+#[test]
+fn explain_follows_the_record_rather_than_the_shortest_path() {
+    let shop = shop();
+    shop.replace(FEE, "return 2;", "return Tax.on(10);");
+    shop.replace(FEE, "return 5;", "return Tax.on(25);");
+    shop.commit("taxed");
+    let mut map = map_of(&shop);
+    map["files"][TAX] = json!({ "methods": [[4, 6, "on", [0, 1, 2]]], "statements": [[5, 5, [0, 1, 2]]] });
+    let map = save(&shop, map.to_string());
+    edit_tax(&shop);
+    for (test, line) in [(CHILD, 6), (ADULT, 8)] {
+        let report = shop.testreach(&["explain", test, "--map", &map, "--format", "json"]).json();
+        assert_eq!(report["tests"][0]["path"][1]["location"], format!("{FEE}:{line}"));
+    }
+}
+
+#[test]
 fn a_missing_record_leaves_it_to_the_graph() {
     let (shop, map) = mapped(|_| {});
     write_tests(&shop, "LateTest", &[("fee", "Fee.of(30);"), ("tax", "Tax.on(1);")]);

@@ -71,7 +71,7 @@ fn write(tree: &Tree, sink: impl Sink, sealed: u64) -> io::Result<()> {
     out.settle()
 }
 
-fn writer() -> u64 {
+pub(super) fn writer() -> u64 {
     let build = std::env::current_exe().and_then(fs::metadata).ok();
     let stamp = build.map_or(0, |build| mix(build.len(), seconds(build.modified().unwrap_or(UNIX_EPOCH))));
     mix(hash_text(env!("CARGO_PKG_VERSION")), stamp)
