@@ -79,8 +79,7 @@ impl Binder<'_> {
             }
             Expr::Assign { target, value, reads } if !matches!(**target, Expr::Local { .. } | Expr::OwnField(_)) => {
                 let operands = self.uses.len();
-                let meaning = self.dynamic_meaning(target, if *reads { Access::Both } else { Access::Write });
-                let assigned = self.as_value(meaning);
+                let assigned = self.assigned(target, if *reads { Access::Both } else { Access::Write });
                 let given = self.value_for(value, &assigned.ty);
                 self.write(operands, assigned.root, WriteStyle::memoizing_if(!reads && self.is_guarded()), None);
                 self.note_metaclass_edit(target, operands);
@@ -88,6 +87,20 @@ impl Binder<'_> {
             }
             _ => return None,
         })
+    }
+
+    fn assigned(&mut self, target: &Expr, access: Access) -> Value {
+        match target {
+            // The runtime keeps metaclasses, so editing one calls nothing of the class that it describes.
+            Expr::Field { object, name } if name == "metaClass" => {
+                Value { root: self.value(object).root, ..Value::default() }
+            }
+            Expr::Field { object, .. } if is_metaclass(object) => self.assigned(object, Access::Read),
+            _ => {
+                let meaning = self.dynamic_meaning(target, access);
+                self.as_value(meaning)
+            }
+        }
     }
 
     fn closure_type(&self) -> Value {
@@ -238,6 +251,15 @@ impl Binder<'_> {
 
     fn dynamic_call(&mut self, call: &Call) -> Value {
         let operands = self.uses.len();
+        if let Some(edited @ Expr::Field { .. }) = call.object.as_ref().filter(|_| call.name == "leftShift")
+            && is_metaclass(edited)
+        {
+            let root = self.assigned(edited, Access::Write).root;
+            call.args.iter().for_each(|arg| drop(self.value(arg)));
+            self.write(operands, root, WriteStyle::Overwrites, None);
+            self.note_metaclass_edit(edited, operands);
+            return Value::default();
+        }
         let explicit = call.object.as_ref().map(|object| self.dynamic_receiver(object));
         let bind = |arg: &Expr| {
             self.element_root = explicit
@@ -251,16 +273,11 @@ impl Binder<'_> {
             Some(receiver) => self.send(&receiver, &call.name, &call.args, &args, operands),
             None => self.unqualified_send(call, &args, operands),
         };
-        match &call.object {
-            Some(edited @ Expr::Field { .. }) if call.name == "leftShift" => self.note_metaclass_edit(edited, operands),
-            object => {
-                let edits = |object: &Expr| is_metaclass(object) && MUTATORS.changes_receiver(&call.name);
-                if ["metaClass", "mixin", "setMetaClass"].contains(&call.name.as_str())
-                    || object.as_ref().is_some_and(edits)
-                {
-                    self.note_from(operands, Target::MetaclassEdit(None));
-                }
-            }
+        let edits = |object: &Expr| is_metaclass(object) && MUTATORS.changes_receiver(&call.name);
+        if ["metaClass", "mixin", "setMetaClass"].contains(&call.name.as_str())
+            || call.object.as_ref().is_some_and(edits)
+        {
+            self.note_from(operands, Target::MetaclassEdit(None));
         }
         result
     }
