@@ -91,6 +91,7 @@ impl<'a> Draft<'a> {
             build_dir: build_dir.to_owned(),
             parent: None,
             class_filters: None,
+            shows_version: false,
         };
         let Some(id) = self.places.module_at(dir) else {
             let id = self.modules.len() as ModuleId;

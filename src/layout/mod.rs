@@ -67,6 +67,8 @@ pub struct Module {
     parent: Option<ModuleId>,
     /// `None` when any class may run.
     class_filters: Option<Vec<maven::ClassFilter>>,
+    /// Whether its POMs or filtered files hand the project's version to its code or tests.
+    shows_version: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 pub(super) use class_filter::ClassFilter;
 use pom::Element;
+use properties::VERSION;
 
 use super::draft::Draft;
 use super::impact::{BuildImpact, Edit};
@@ -58,7 +59,12 @@ pub(super) fn read(draft: &mut Draft<'_>) -> BTreeMap<String, bool> {
             add_paths(draft, project, &essence);
         }
     }
-    properties::liveness(draft, &projects)
+    let live = properties::liveness(draft, &projects);
+    for project in projects.iter().filter(|_| live.contains_key(VERSION)) {
+        let own = properties::liveness(draft, std::slice::from_ref(project));
+        draft.modules[project.module as usize].shows_version = own.contains_key(VERSION);
+    }
+    live
 }
 
 /// Every `pom.xml` that is not test data, and every POM that those list as a module.
@@ -221,18 +227,17 @@ pub(super) fn impact(edit: &Edit<'_>) -> BuildImpact {
 
     let is_live =
         |name: &str| [edit.base, edit.head].iter().any(|layout| layout.live_properties.get(name) == Some(&true));
-    let [old_essence, new_essence] = [(&old, edit.base), (&new, edit.head)].map(|(pom, layout)| {
-        let mut essence = pom.essence(&is_live);
-        if !is_live("project.version") {
-            essence
-                .forget_version(layout.module_at(dir).is_some_and(|id| layout.modules[id as usize].parent.is_some()));
-        }
+    let versioned = [&old, &new].map(|pom| pom.essence(&is_live));
+    let [old_essence, new_essence] = [(&versioned[0], edit.base), (&versioned[1], edit.head)].map(|(pom, layout)| {
+        let mut essence = pom.clone();
+        essence.forget_version(layout.module_at(dir).is_some_and(|id| layout.modules[id as usize].parent.is_some()));
         essence
     });
     let [old_listed, new_listed] = [&old, &new].map(|pom| BTreeSet::from_iter(pom.listed_modules()));
     let mut part = "modules".to_owned();
     if old_essence == new_essence {
-        modules.clear();
+        modules.retain(|module| versioned[0] != versioned[1] && edit.head.modules[*module as usize].shows_version);
+        part = if modules.is_empty() { part } else { "version".into() };
     } else {
         part = old_essence.first_difference(&new_essence);
     }

@@ -7,6 +7,7 @@ use crate::layout::draft::Draft;
 use crate::layout::paths;
 use crate::layout::rules::RULES;
 
+pub const VERSION: &str = "project.version";
 /// Stands for the project's folder at the start of an expanded path.
 const TOP: &str = "\0";
 /// Bounds on expansion, which cyclic or doubling definitions would otherwise never end.
@@ -93,6 +94,7 @@ fn references(text: &str) -> Vec<String> {
     // `project.scm.url` is a use of `<scm>`.
     let element = |name: &str| {
         let field = name.strip_prefix("project.").or(name.strip_prefix("pom."))?;
+        let field = field.strip_prefix("parent.").unwrap_or(field);
         Some(format!("project.{}", field.split(['.', '[']).next()?))
     };
     names.flat_map(|name| element(name).into_iter().chain([name.to_owned()])).collect()
@@ -105,8 +107,10 @@ fn references(text: &str) -> Vec<String> {
 pub fn liveness(draft: &mut Draft<'_>, projects: &[Project<'_>]) -> BTreeMap<String, bool> {
     let references_in = |pom: &super::Element| -> Vec<String> {
         // Modules that are released together name each other by this.
-        let parts =
-            pom.descendants().into_iter().filter(|part| part.name != "version" || part.text != "${project.version}");
+        let is_sibling = |part: &super::Element| {
+            part.name == "version" && ["${project.version}", "${project.parent.version}"].contains(&part.text.as_str())
+        };
+        let parts = pom.descendants().into_iter().filter(|part| !is_sibling(part));
         parts.flat_map(|element| element.values()).flat_map(references).collect()
     };
     let poms = || projects.iter().map(|project| project.lineage[0]);
@@ -119,7 +123,9 @@ pub fn liveness(draft: &mut Draft<'_>, projects: &[Project<'_>]) -> BTreeMap<Str
 
     let filtered: BTreeSet<&str> = projects.iter().flat_map(|project| project.filtered_files(draft)).collect();
     let is_all_live = filtered.len() > MAX_FILTERED_FILES;
-    if !is_all_live {
+    if is_all_live {
+        live.insert(VERSION.into());
+    } else {
         live.extend(draft.parse_all(&Vec::from_iter(filtered), references).into_iter().flatten().flatten());
     }
 

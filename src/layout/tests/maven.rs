@@ -140,8 +140,10 @@ fn a_new_version_matters_only_where_it_is_used() {
     assert_eq!(shop.affected("pom.xml", ">1<", ">2<"), "");
     assert_eq!(shop.affected_by("web/pom.xml", Some(shop.files["web/pom.xml"].replace(">1<", ">2<"))), "");
     assert_eq!(shop.affected("web/pom.xml", "x</artifactId><version>1", "x</artifactId><version>0"), "web");
-    let shown = project(&format!("{text}--- web/src/main/java-templates/About.java\n${{project.version}}"));
-    assert_eq!(shown.affected("pom.xml", ">1<", ">2<"), ". web");
+    for name in ["project.version", "project.parent.version"] {
+        let shown = project(&format!("{text}--- web/src/main/java-templates/About.java\n${{{name}}}"));
+        assert_eq!(shown.affected("pom.xml", ">1<", ">2<"), "web");
+    }
 }
 
 #[test]
