@@ -156,9 +156,12 @@ pub fn markdown(selection: &Selection<'_>, report: &SelectionReport, is_verbose:
 }
 
 pub fn html(selection: &Selection<'_>, question: &Question, report: &SelectionReport, is_verbose: bool) -> String {
-    let (comparison, evidence) = (selection.comparison, Evidence::new(selection));
-    let diffs = comparison.diffs(question, |_| true);
-    let sources: Vec<_> = diffs.iter().filter(|diff| is_production(&comparison.head, diff.file)).collect();
-    let (coverage, impact) = (evidence.coverage(&sources, None), impact_report(&evidence, 100, is_verbose));
-    page::html(selection, Parts { report, impact: &impact, diffs: &diffs, coverage: &coverage }, is_verbose)
+    let diffs = selection.comparison.diffs(question, |_| true);
+    let sources: Vec<_> = diffs.iter().filter(|diff| is_production(&selection.comparison.head, diff.file)).collect();
+    let views = || {
+        let evidence = Evidence::new(selection);
+        (evidence.coverage(&sources, None), impact_report(&evidence, 100, is_verbose))
+    };
+    let ((coverage, impact), tests) = rayon::join(views, || page::Tests::new(selection, is_verbose));
+    page::html(selection, Parts { report, impact: &impact, diffs: &diffs, coverage: &coverage, tests }, is_verbose)
 }

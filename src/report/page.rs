@@ -34,10 +34,7 @@ struct Page<'a> {
     impact: &'a ImpactReport,
     files: Vec<File<'a>>,
     gaps: Vec<&'a Gap>,
-    /// Each with the number of other tests that have the same reason.
-    paths: Vec<(Explanation, usize)>,
-    /// JSON that holds no `<`.
-    data: String,
+    tests: Tests,
 }
 
 #[derive(Default)]
@@ -72,11 +69,27 @@ pub struct Parts<'a> {
     pub impact: &'a ImpactReport,
     pub diffs: &'a [FileDiff],
     pub coverage: &'a [FileCoverage],
+    pub tests: Tests,
+}
+
+/// What the page says of the selected tests. It takes as long as the other parts, so it can be made beside them.
+pub struct Tests {
+    /// Each with the number of other tests that have the same reason.
+    paths: Vec<(Explanation, usize)>,
+    /// JSON that holds no `<`.
+    data: String,
+}
+
+impl Tests {
+    pub fn new(selection: &Selection<'_>, is_verbose: bool) -> Self {
+        let (paths, data) = rayon::join(|| paths(selection, is_verbose), || data(selection));
+        Self { paths, data }
+    }
 }
 
 pub fn html(
     selection: &Selection<'_>,
-    Parts { report, impact, diffs, coverage }: Parts<'_>,
+    Parts { report, impact, diffs, coverage, tests }: Parts<'_>,
     is_verbose: bool,
 ) -> String {
     let mut files: BTreeMap<&str, File<'_>> = BTreeMap::new();
@@ -107,8 +120,7 @@ pub fn html(
         impact,
         files: files.into_values().collect(),
         gaps: coverage.iter().flat_map(|file| &file.gaps).filter(|gap| gap.state != State::Unknown).collect(),
-        paths: paths(selection, is_verbose),
-        data: data(selection),
+        tests,
     };
     page.render().expect("writing to memory") + "\n"
 }

@@ -116,6 +116,7 @@ impl<'t> Files<'t> {
 
 fn write_graph(graph: &Numbered, declared: &[(Key, u32)], out: &mut Writer<impl Sink>) -> io::Result<()> {
     out.section(Section::Nodes, [cast_slice(&graph.nodes)])?;
+    out.section(Section::Landmarks, [cast_slice(&graph.landmarks)])?;
     out.section(Section::Edges, [cast_slice(&graph.edges)])?;
     let mut homes = vec![NONE; graph.nodes.len()];
     for (key, file) in declared {

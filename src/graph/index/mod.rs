@@ -33,6 +33,7 @@ enum Section {
     Lookups,
     /// Sorted [`Key`]s; a node's number is its position.
     Nodes,
+    Landmarks,
     /// For each node, the file that declares it, or `NONE`.
     Homes,
     /// [`StoredEdge`]s by file.
@@ -172,7 +173,7 @@ impl Index {
     }
 
     pub fn node(&self, key: Key) -> Option<u32> {
-        self.nodes().binary_search(&key).ok().map(|node| node as u32)
+        numbering::find(self.nodes(), self.section(Section::Landmarks), key)
     }
 
     /// The file that declares a type or member.

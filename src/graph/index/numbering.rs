@@ -16,8 +16,7 @@ pub(super) struct Numbered {
     /// By file.
     pub edges: Vec<StoredEdge>,
     /// Keys are hashes, so their highest bits nearly tell their place. For each value of those, the first node.
-    landmarks: Vec<u32>,
-    shift: u32,
+    pub landmarks: Vec<u32>,
 }
 
 /// Calls `visit` on the edges of one of the tree's files.
@@ -51,11 +50,13 @@ impl Numbered {
         nodes.par_sort_unstable();
         nodes.dedup();
 
-        let shift = u64::BITS - nodes.len().max(2).ilog2();
-        let mut landmarks = vec![0; (1 << (u64::BITS - shift)) + 1];
-        nodes.iter().for_each(|key| landmarks[(key.bits() >> shift) as usize + 1] += 1);
+        let mut landmarks = vec![0; (1 << nodes.len().max(2).ilog2()) + 1];
+        for key in &nodes {
+            let after = landmark(&landmarks, *key) + 1;
+            landmarks[after] += 1;
+        }
         (1..landmarks.len()).for_each(|at| landmarks[at] += landmarks[at - 1]);
-        let mut numbered = Self { nodes, edges: Vec::new(), landmarks, shift };
+        let mut numbered = Self { nodes, edges: Vec::new(), landmarks };
         numbered.edges = numbered.stored_edges(tree, files);
         numbered
     }
@@ -80,11 +81,18 @@ impl Numbered {
     /// [`NONE`] for a key that is no node.
     #[inline]
     pub fn number(&self, key: Key) -> u32 {
-        if key == Key::ALWAYS {
-            return NONE;
-        }
-        let landmark = (key.bits() >> self.shift) as usize;
-        let mut near = self.landmarks[landmark]..self.landmarks[landmark + 1];
-        near.find(|node| self.nodes[*node as usize] == key).unwrap_or(NONE)
+        if key == Key::ALWAYS { NONE } else { find(&self.nodes, &self.landmarks, key).unwrap_or(NONE) }
     }
+}
+
+#[inline]
+fn landmark(landmarks: &[u32], key: Key) -> usize {
+    (key.bits() >> (u64::BITS - landmarks.len().ilog2())) as usize
+}
+
+/// The position of `key` among `nodes`, which [`Numbered::landmarks`] nearly tell.
+#[inline]
+pub(super) fn find(nodes: &[Key], landmarks: &[u32], key: Key) -> Option<u32> {
+    let at = (!nodes.is_empty()).then(|| landmark(landmarks, key))?;
+    (landmarks[at]..landmarks[at + 1]).find(|node| nodes[*node as usize] == key)
 }
