@@ -8,8 +8,8 @@ use super::binder::Binder;
 use super::fields::Meaning;
 use super::overloads::{Argument, Candidates};
 use super::ty::{ClassId, Foreign, MemberId, Substitution, Ty};
-use super::uses::{LibraryCall, Owner, Root, Target, Value, WriteStyle};
-use crate::syntax::{CONSTRUCTOR, Call, Expr, Flags, MUTATORS, MemberKind, Name, New, TypeRef};
+use super::uses::{LibraryCall, Owner, Target, Value};
+use crate::syntax::{CONSTRUCTOR, Call, Expr, MemberKind, Name, New, TypeRef};
 
 /// How a call names its receiver.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,10 +24,10 @@ pub(super) struct Invocation<'a> {
     pub receiver: Value,
     pub via: Via,
     pub name: &'a str,
-    type_args: &'a [TypeRef],
-    args: &'a [Expr],
+    pub type_args: &'a [TypeRef],
+    pub args: &'a [Expr],
     /// Where the uses of the receiver and the arguments start.
-    operands: usize,
+    pub operands: usize,
 }
 
 impl<'a> Invocation<'a> {
@@ -233,99 +233,6 @@ impl Binder<'_> {
         self.note_from(call.operands, Target::Library(Box::new(library)));
     }
 
-    /// Notes what a call writes, and gives the root that its result is a part of.
-    pub(super) fn effects(&mut self, member: MemberId, call: &Invocation<'_>, args: &[Value]) -> Option<Root> {
-        let (program, decl) = (self.resolver.program, self.resolver.program.member(member));
-        if !program.is_own(member.class) || decl.flags.has(Flags::ABSTRACT) {
-            if decl.ty.name == "void"
-                && !program.is_own(member.class)
-                && !MUTATORS.changes_receiver(call.name)
-                && MUTATORS.is_called_for_effect(call.name)
-                && self.is_mutable(&call.receiver.ty)
-            {
-                self.write(call.operands, call.receiver.root, WriteStyle::Overwrites, None);
-            }
-            return self.effects_by_name(call, args);
-        }
-        if decl.flags.has(Flags::MUTATES_SELF) {
-            self.write(
-                call.operands,
-                call.receiver.root,
-                WriteStyle::memoizing_if(decl.flags.has(Flags::MEMOIZES)),
-                Some(member),
-            );
-        }
-        for (position, arg) in args.iter().enumerate() {
-            if decl.flags.has(Flags::mutates_argument(position)) && self.is_mutable(&arg.ty) {
-                self.write(call.operands, arg.root, WriteStyle::Overwrites, None);
-            }
-        }
-        let overwrites_self = decl.flags.has(Flags::MUTATES_SELF) && !decl.flags.has(Flags::MEMOIZES);
-        if decl.flags.has(Flags::SETS_STATIC) || (overwrites_self && self.serves_several_tests(member.class)) {
-            self.note_from(call.operands, Target::Store(member));
-        }
-        if decl.value.is_empty() {
-            return None;
-        }
-        let beside = program
-            .outline(member.class.file)
-            .types
-            .iter()
-            .zip(0..)
-            .map(|(_, index)| ClassId { index, ..member.class });
-        let field =
-            std::iter::once(member.class).chain(beside).find_map(|class| self.resolver.field(class, &decl.value));
-        field.filter(|&field| self.outlives_tests(field)).map(Root::Field).or(call.receiver.root)
-    }
-
-    pub(super) fn effects_by_name(&mut self, call: &Invocation<'_>, args: &[Value]) -> Option<Root> {
-        // A field that reflection or a generated setter names can be written through it.
-        if let Some(field) = self.field_named_in(call, args) {
-            let root = Some(Root::Field(field));
-            if MUTATORS.changes_receiver(call.name) {
-                self.write(call.operands, root, WriteStyle::Overwrites, None);
-            }
-            return root;
-        }
-        let root = call.receiver.root.filter(|_| self.is_mutable(&call.receiver.ty));
-        if root.is_some() && MUTATORS.changes_receiver(call.name) {
-            let is_thread_local = call
-                .receiver
-                .ty
-                .class()
-                .is_some_and(|class| self.resolver.program.decl(class).name.ends_with("ThreadLocal"));
-            let style = match call.name {
-                "remove" if is_thread_local => WriteStyle::Clears,
-                "clear" => WriteStyle::Empties,
-                name => WriteStyle::memoizing_if(MUTATORS.memoizes(name) || self.is_guarded()),
-            };
-            self.write(call.operands, root, style, None);
-        } else if call.via == Via::Exact
-            && let Some(position) = MUTATORS.changed_argument(call.name)
-        {
-            self.write(call.operands, args.get(position).and_then(|arg| arg.root), WriteStyle::Overwrites, None);
-        }
-        root.filter(|_| MUTATORS.exposes_receiver(call.name))
-    }
-
-    /// The static field in `Type.class.getField("name")`, `setField(Type.class, "name", ..)` or `Type.setName(..)`.
-    fn field_named_in(&mut self, call: &Invocation<'_>, args: &[Value]) -> Option<MemberId> {
-        let program = self.resolver.program;
-        let literal = std::iter::once(&call.receiver).chain(args).find(|value| value.is_class_literal);
-        let (class, name) = match literal {
-            Some(literal) => {
-                (program.class_argument(&literal.ty)?.class()?, args.iter().find_map(|arg| arg.text.clone())?)
-            }
-            None => (
-                call.receiver.ty.class().filter(|class| program.is_own(*class))?,
-                decapitalized(call.name.strip_prefix("set")?)?.into(),
-            ),
-        };
-        self.resolver
-            .field(class, &name)
-            .filter(|field| program.member(*field).is_static() && self.outlives_tests(*field))
-    }
-
     /// A call that matches no known signature: into a library, to a generated member, or on an unknown receiver.
     fn invoke_unknown(&mut self, call: Invocation<'_>, args: Vec<Value>) -> Value {
         let mut result = Ty::Unknown;
@@ -422,67 +329,6 @@ impl Binder<'_> {
         }
         result
     }
-
-    fn infer(&mut self, member: MemberId, call: &Invocation<'_>, args: &[Value]) -> Inference {
-        let program = self.resolver.program;
-        let decl = program.member(member);
-        let is_diamond = decl.kind == MemberKind::Constructor && call.receiver.ty.args().is_empty();
-        let mut given = self.resolver.seen_through(&call.receiver.ty, member);
-        let mut vars = self.resolver.signature(member).vars.clone();
-        if is_diamond {
-            vars.extend(given.drain(..).map(|(var, _)| var));
-        } else if call.type_args.len() == vars.len() {
-            given.extend(
-                vars.drain(..)
-                    .zip(call.type_args)
-                    .map(|(var, written)| (var, self.resolver.resolve(self.site, written))),
-            );
-        }
-        let passes_array =
-            args.len() == decl.params.len() && args.last().is_some_and(|last| matches!(last.ty.bound(), Ty::Array(_)));
-        let spreads = decl.flags.has(Flags::VARARGS) && !passes_array;
-        let mut inference = Inference { member, spreads, given, vars, inferred: Substitution::new() };
-        if !inference.vars.is_empty() {
-            let is_typed =
-                |position: &usize| !matches!(call.args[*position], Expr::Lambda { .. } | Expr::MethodReference { .. });
-            for position in (0..args.len()).filter(is_typed) {
-                let param = self.resolver.parameter(member, position, spreads);
-                self.unify(param, &args[position].ty, &inference.vars, &mut inference.inferred);
-            }
-        }
-        inference
-    }
-
-    fn expected(&mut self, inference: &Inference, position: usize) -> Ty {
-        self.resolver.parameter(inference.member, position, inference.spreads).substitute(&inference.given)
-    }
-
-    fn result(&mut self, inference: &Inference) -> Ty {
-        let member = inference.member;
-        let values = with_unknowns(&inference.vars, &inference.inferred);
-        match self.resolver.program.member(member).kind {
-            MemberKind::Constructor => self.resolver.this_type(member.class).substitute(&values),
-            // The receiver's arguments may themselves be variables of the same name, as in a recursive call.
-            _ => self.resolver.signature(member).result.substitute(&[&inference.given[..], &values[..]].concat()),
-        }
-    }
-}
-
-/// What is known about the type variables of one call.
-struct Inference {
-    member: MemberId,
-    /// Whether the last arguments are collected into an array.
-    spreads: bool,
-    /// Values that the receiver and explicit type arguments give.
-    given: Substitution,
-    /// Variables that are left to inference.
-    vars: SmallVec<[u64; 2]>,
-    inferred: Substitution,
-}
-
-pub(super) fn with_unknowns(vars: &[u64], inferred: &Substitution) -> Substitution {
-    let value = |var: u64| inferred.iter().find(|(id, ty)| *id == var && *ty != Ty::Null).map(|(_, ty)| ty.clone());
-    vars.iter().map(|&var| (var, value(var).unwrap_or_default())).collect()
 }
 
 /// One foreign class that stands for any of several.
@@ -503,7 +349,7 @@ pub fn property_name(getter: &str) -> Option<String> {
     decapitalized(getter.strip_prefix("get").or_else(|| getter.strip_prefix("is"))?)
 }
 
-fn decapitalized(name: &str) -> Option<String> {
+pub(super) fn decapitalized(name: &str) -> Option<String> {
     let mut rest = name.chars();
     let first = rest.next().filter(|first| first.is_uppercase())?;
     Some(first.to_lowercase().chain(rest).collect())

@@ -1,24 +1,10 @@
-//! Binds names in expressions, and finds the writes to state that outlives a test.
+//! Binds names in expressions: variables, fields, classes and packages.
 
-use super::annotations::Applied;
 use super::binder::Binder;
-use super::names::{Resolver, join};
+use super::names::join;
 use super::ty::{ClassId, MemberId, Ty};
-use super::uses::{LibraryCall, Owner, Root, Target, Value, Write, WriteStyle};
-use crate::syntax::{Expr, Flags, MemberKind, Name, Primitive, TypeKind, last_segment, looks_like_class, may_memoize};
-
-/// Annotations under which one instance serves several tests.
-const SHARED_BY_TESTS: [&str; 9] = [
-    "Component",
-    "Service",
-    "Repository",
-    "Controller",
-    "RestController",
-    "Configuration",
-    "Singleton",
-    "ApplicationScoped",
-    "Stepwise",
-];
+use super::uses::{LibraryCall, Owner, Root, Target, Value, WriteStyle};
+use crate::syntax::{Expr, MemberKind, Name, Primitive, last_segment, looks_like_class};
 
 /// What a name, or a chain of them, stands for.
 pub(super) enum Meaning {
@@ -166,40 +152,6 @@ impl Binder<'_> {
         }
     }
 
-    pub(super) fn outlives_tests(&mut self, field: MemberId) -> bool {
-        let (program, decl) = (self.resolver.program, self.resolver.program.member(field));
-        let is_shared = || decl.annotations.iter().any(|annotation| annotation.simple_name() == "Shared");
-        program.is_own(field.class)
-            && !decl.flags.has(Flags::CONSTANT)
-            && (decl.is_static() || is_shared() || self.serves_several_tests(field.class))
-    }
-
-    /// Whether one instance of the class may be used by several tests.
-    pub(super) fn serves_several_tests(&mut self, class: ClassId) -> bool {
-        let (program, ancestry) = (self.resolver.program, self.resolver.ancestry(class));
-        *program.info(class).is_shared.get_or_init(|| {
-            let shares = |Applied { annotation, .. }: &Applied<'_>| {
-                SHARED_BY_TESTS.contains(&annotation.simple_name())
-                    || annotation.values.iter().any(|value| value.text.ends_with("PER_CLASS"))
-            };
-            let imports = |package| program.outline(class.file).imports.iter().any(|one| one.path.starts_with(package));
-            program.decl(class).kind == TypeKind::Enum
-                // TestNG runs all of a class's tests on one instance.
-                || (imports("org.testng.annotations") && program.outer(class).is_none())
-                || (program.sources.shares_test_instances() && imports("org.junit.jupiter"))
-                || ancestry.ids().any(|ancestor| Resolver::new(program).class_annotations(ancestor).iter().any(shares))
-        })
-    }
-
-    /// A shared collection that is put into a field can be changed through that field, where no root shows.
-    fn note_escape(&mut self, operands: usize, value: &Value) {
-        let is_container =
-            value.ty.class().is_some_and(|class| !self.resolver.program.is_own(class)) && !value.ty.args().is_empty();
-        if is_container && self.is_mutable(&value.ty) && matches!(value.root, Some(Root::Field(_))) {
-            self.write(operands, value.root, WriteStyle::Overwrites, None);
-        }
-    }
-
     pub(super) fn assign(&mut self, target: &Expr, value: &Expr, reads: bool) -> Value {
         if let Expr::OwnField(name) = target
             && self.site.member.is_some_and(|member| self.resolver.program.member(member).kind != MemberKind::Method)
@@ -218,28 +170,6 @@ impl Binder<'_> {
             self.write(operands, assigned.root, WriteStyle::memoizing_if(!reads && self.is_guarded()), None);
         }
         Value { text: None, ..assigned }
-    }
-
-    /// Whether a write here looks like filling a cache.
-    pub(super) fn is_guarded(&self) -> bool {
-        self.after_condition && self.site.member.is_some_and(|member| may_memoize(self.resolver.program.member(member)))
-    }
-
-    pub(super) fn write(&mut self, operands: usize, root: Option<Root>, style: WriteStyle, through: Option<MemberId>) {
-        let Some((root, writer)) = root.zip(self.site.member) else { return };
-        let program = self.resolver.program;
-        let counts = match (root, program.member(writer).kind) {
-            (Root::This, _) => program.member(writer).flags.has(Flags::MUTATES_SELF),
-            // Whoever reads a field has run its owner's initialization anyway.
-            (Root::Field(field), MemberKind::StaticInit) => field.class != writer.class,
-            (Root::Field(field), MemberKind::InstanceInit | MemberKind::Constructor) => {
-                field.class != writer.class || program.member(field).is_static()
-            }
-            _ => true,
-        };
-        if counts {
-            self.note_from(operands, Target::Write(Write { root, style, through }));
-        }
     }
 
     pub(super) fn this(&mut self, class: ClassId) -> Value {

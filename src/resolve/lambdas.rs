@@ -1,7 +1,7 @@
 //! Types lambdas from their targets, and infers type variables from arguments.
 
 use super::binder::Binder;
-use super::calls::with_unknowns;
+use super::inference::with_unknowns;
 use super::ty::{Substitution, Ty};
 use super::uses::{Target, Value};
 use crate::syntax::Expr;

@@ -8,6 +8,7 @@ mod calls;
 mod dynamic;
 mod fields;
 mod hierarchy;
+mod inference;
 mod jdk;
 mod lambdas;
 mod libraries;
@@ -16,6 +17,7 @@ mod overloads;
 mod program;
 mod ty;
 mod uses;
+mod writes;
 
 pub use annotations::Applied;
 pub use binder::{Binder, Bound};
