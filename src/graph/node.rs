@@ -150,6 +150,11 @@ impl Key {
         Self((self.0 & !0xFF) | kind as u64)
     }
 
+    /// The root that any call of this method may overwrite, where a container shares the method's object.
+    pub fn on_shared_instance(self) -> Self {
+        self.with(Kind::RootWrite)
+    }
+
     /// The type or member that this is an aspect of.
     pub fn declaration(self) -> Option<Self> {
         match self.kind() {

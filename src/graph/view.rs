@@ -111,6 +111,7 @@ impl<'t> Graph<'t> {
                 for Arrow { edge, .. } in self.outgoing(caller).filter(|arrow| depth > 0 || is_edited(arrow)) {
                     match edge.label.kind() {
                         EdgeKind::Sets | EdgeKind::Clears | EdgeKind::Feeds if depth == 0 => roots.push(edge.to),
+                        EdgeKind::Feeds if edge.to.kind() == Kind::Write => deeper.push(edge.to.on_shared_instance()),
                         EdgeKind::Sets => deeper.push(edge.to),
                         EdgeKind::Clears => cleared.push(edge.to),
                         EdgeKind::Calls if seen.insert(edge.to) => match edge.to.kind() {
@@ -129,6 +130,7 @@ impl<'t> Graph<'t> {
         roots.extend(deeper.into_iter().filter(|root| !cleared.contains(root)));
         roots.sort_unstable();
         roots.dedup();
+        roots.retain(|root| self.incoming(*root).next().is_some());
         roots
     }
 

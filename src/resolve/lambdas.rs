@@ -52,6 +52,7 @@ impl Binder<'_> {
     /// Gives the function's result. Parameters that `params` does not cover have the type `otherwise`.
     fn function_body(&mut self, expr: &Expr, params: Option<&[Ty]>, otherwise: &Ty) -> Ty {
         let root = self.element_root.take();
+        self.latest_function = Some(self.uses.len());
         match expr {
             Expr::MethodReference { object, name } => self.method_reference(object, name, params),
             Expr::Lambda { params: locals, body } => {

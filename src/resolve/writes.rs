@@ -4,7 +4,7 @@ use super::annotations::Applied;
 use super::binder::Binder;
 use super::calls::{Invocation, Via, decapitalized};
 use super::names::Resolver;
-use super::ty::{ClassId, MemberId};
+use super::ty::{ClassId, MemberId, Ty};
 use super::uses::{Root, Target, Value, Write, WriteStyle};
 use crate::syntax::{Flags, MUTATORS, MemberKind, TypeKind, may_memoize};
 
@@ -21,10 +21,13 @@ const SHARED_BY_TESTS: [&str; 9] = [
     "Stepwise",
 ];
 
+/// Annotations of fields whose objects serve several tests.
+const SHARED_FIELDS: [&str; 4] = ["Shared", "Autowired", "Inject", "Resource"];
+
 impl Binder<'_> {
     pub(super) fn outlives_tests(&mut self, field: MemberId) -> bool {
         let (program, decl) = (self.resolver.program, self.resolver.program.member(field));
-        let is_shared = || decl.annotations.iter().any(|annotation| annotation.simple_name() == "Shared");
+        let is_shared = || decl.annotations.iter().any(|annotation| SHARED_FIELDS.contains(&annotation.simple_name()));
         program.is_own(field.class)
             && !decl.flags.has(Flags::CONSTANT)
             && (decl.is_static() || is_shared() || self.serves_several_tests(field.class))
@@ -92,6 +95,7 @@ impl Binder<'_> {
             }
             return self.effects_by_name(call, args);
         }
+        self.note_kept_result(call, args, Some(member));
         if decl.flags.has(Flags::MUTATES_SELF) {
             self.write(
                 call.operands,
@@ -124,6 +128,7 @@ impl Binder<'_> {
     }
 
     pub(super) fn effects_by_name(&mut self, call: &Invocation<'_>, args: &[Value]) -> Option<Root> {
+        self.note_kept_result(call, args, None);
         // A field that reflection or a generated setter names can be written through it.
         if let Some(field) = self.field_named_in(call, args) {
             let root = Some(Root::Field(field));
@@ -151,6 +156,32 @@ impl Binder<'_> {
             self.write(call.operands, args.get(position).and_then(|arg| arg.root), WriteStyle::Overwrites, None);
         }
         root.filter(|_| MUTATORS.exposes_receiver(call.name))
+    }
+
+    /// `callee` is the project's own method, if it is one.
+    fn note_kept_result(&mut self, call: &Invocation<'_>, args: &[Value], callee: Option<MemberId>) {
+        let Some(latest) = self.latest_function else { return };
+        let program = self.resolver.program;
+        let mut classes = args.iter().filter_map(|arg| arg.ty.class());
+        if latest < call.operands && !classes.any(|class| self.resolver.functional_method(class).is_some()) {
+            return;
+        }
+        let is_initializer = |member| matches!(program.member(member).kind, MemberKind::StaticInit | MemberKind::InstanceInit);
+        let is_keeper = match call.receiver.ty.bound() {
+            Ty::Foreign(foreign) | Ty::From(foreign) => {
+                MUTATORS.keeps_results(foreign.simple_name())
+                    || MUTATORS.memoizes(call.name)
+                    || self.site.member.is_some_and(is_initializer)
+            }
+            other => other.class().is_some_and(|class| MUTATORS.keeps_results(&program.decl(class).name)),
+        };
+        let makes_keeper = callee.filter(|callee| !program.member(*callee).is_virtual()).is_some_and(|callee| {
+            let mut members = self.resolver.ancestry(callee.class).ids().flat_map(|class| program.members(class));
+            members.any(|(_, decl)| decl.flags.has(Flags::MEMOIZES))
+        });
+        if is_keeper || makes_keeper || MUTATORS.keeps_results(call.name) {
+            self.note_from(call.operands, Target::KeptResult);
+        }
     }
 
     /// The static field in `Type.class.getField("name")`, `setField(Type.class, "name", ..)` or `Type.setName(..)`.

@@ -160,8 +160,8 @@ impl<'p> Comparison<'p> {
         let accounts = by_graph.into_iter().zip(by_records).zip(by_surprise);
         for ((((graph, recorded), surprise), scope), change) in accounts.zip(scoped.scopes).zip(&self.changes) {
             let directly = ((graph.directly | surprise.directly) & &undecided) | (recorded.directly - &spared);
-            let through_state =
-                ((graph.through_state | surprise.through_state) & &undecided) | (recorded.through_state - &spared);
+            // Only the base's graph tells what removed code wrote, so no record's validity has taken that in.
+            let through_state = ((graph.through_state | surprise.through_state) & &undecided) | recorded.through_state;
             // Code that no test runs writes nothing, though removed code may have.
             let through_state = if directly.is_empty() && change.new.is_some() {
                 RoaringBitmap::new()

@@ -98,6 +98,8 @@ impl<'c> Records<'c> {
             for place in &spot.side.places {
                 hits.add(&recorded.at(*place)?);
             }
+            // A statement inside the edited ones may feed state that other tests read.
+            spot.side.edited.clone().filter_map(|inner| recorded.at(inner)).for_each(|inner| hits.may |= inner.may);
             (!spot.side.places.is_empty()).then_some(hits)
         };
         let mut sides = change.old.iter().chain(&change.new).filter(|_| change.is_in_body).filter_map(at_spot);

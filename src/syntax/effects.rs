@@ -10,6 +10,7 @@ use super::outline::{Flags, MemberDecl, MemberKind, TypeDecl, TypeRef, looks_lik
 pub struct Mutators {
     receiver: Vec<&'static str>,
     memoizing: Vec<&'static str>,
+    keeping: Vec<&'static str>,
     argument: Vec<&'static str>,
     exposing: Vec<&'static str>,
     harmless: Vec<&'static str>,
@@ -24,6 +25,7 @@ pub static MUTATORS: LazyLock<Mutators> = LazyLock::new(|| {
     Mutators {
         receiver: list("receiver:"),
         memoizing: list("memoizing:"),
+        keeping: list("keeping:"),
         argument: list("argument:"),
         exposing: list("exposing:"),
         harmless: list("harmless:"),
@@ -44,6 +46,11 @@ impl Mutators {
 
     pub fn memoizes(&self, method: &str) -> bool {
         self.memoizing.contains(&method)
+    }
+
+    pub fn keeps_results(&self, method_or_class: &str) -> bool {
+        let name = method_or_class.to_ascii_lowercase();
+        self.keeping.iter().any(|part| name.contains(part))
     }
 
     /// The position of the argument that a static helper changes.

@@ -68,7 +68,7 @@ fn faults(case: &Case, sandbox: &Sandbox, map: Option<&[&str]>) -> Vec<String> {
 
     let missed = case.tests(&["breaks", "selects"]).into_iter().filter(|test| !marks.contains_key(test));
     let mut faults: Vec<String> = missed.map(|test| format!("MISSED {test}")).collect();
-    let spared = case.tests(if map.is_some() { &["spare", "spare-with-map"] } else { &["spare"] });
+    let spared = case.tests(&["spare", if map.is_some() { "spare-with-map" } else { "spare-without-map" }]);
     faults.extend(spared.iter().filter_map(|test| Some(format!("needless {test}: {}", reasons.get(test)?))));
     for mark in MARKS {
         let expected = match map {

@@ -35,7 +35,7 @@ pub fn header(case: &Case) -> Vec<String> {
     if failing(&after) != case.tests(&["breaks"]) {
         faults.push(format!("really breaks: {:?}", failing(&after)));
     }
-    let named = case.tests(&["selects", "spare", "spare-with-map"]).into_iter();
+    let named = case.tests(&["selects", "spare", "spare-with-map", "spare-without-map"]).into_iter();
     faults.extend(named.filter(|test| after.get(test) != Some(&true)).map(|test| format!("does not pass: {test}")));
     faults
 }

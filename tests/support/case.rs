@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::sandbox::{Sandbox, fixtures};
 
 pub const MARKS: [&str; 2] = ["line-precise", "graph-conservative"];
-const TEST_KEYS: [&str; 6] = ["breaks", "selects", "spare", "spare-with-map", MARKS[0], MARKS[1]];
+const TEST_KEYS: [&str; 7] = ["breaks", "selects", "spare", "spare-with-map", "spare-without-map", MARKS[0], MARKS[1]];
 
 /// Each path's new text; `None` deletes it.
 type Files = Vec<(String, Option<String>)>;

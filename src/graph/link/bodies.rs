@@ -44,6 +44,8 @@ impl Linker<'_> {
         }
         starts.push(self.links.edges.len());
         self.root_edges(&bound.body, &starts, declaration, !decl.annotations.is_empty());
+        self.kept_result_edges(&bound.body, &starts, declaration);
+        self.bean_edges(member, &bound.body);
 
         let class = |kind| self.class_key(kind, member.class);
         let (init, live) = (class(Kind::Init), class(Kind::Live));
@@ -216,6 +218,7 @@ impl Linker<'_> {
             | Target::Write(_)
             | Target::ClassCompared(_)
             | Target::Store(_)
+            | Target::KeptResult
             | Target::MetaclassEdit(_) => {}
         }
     }

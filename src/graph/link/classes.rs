@@ -4,7 +4,7 @@ use super::{Linker, text};
 use crate::graph::node::{Ability, EdgeKind, Key, Kind, Label};
 use crate::resolve::{Applied, ClassId, Effect, Effects, MemberId, Site, Target, Ty, property_name};
 use crate::suite::is_test_method;
-use crate::syntax::{Body, Declaration, Flags, MemberKind, TypeKind, hash_text, mix};
+use crate::syntax::{Body, Declaration, Flags, MUTATORS, MemberKind, TypeKind, hash_text, mix};
 
 const SERIALIZATION_HOOKS: [&str; 5] = ["readObject", "writeObject", "readResolve", "writeReplace", "readObjectNoData"];
 
@@ -169,6 +169,11 @@ impl Linker<'_> {
         let inherited = listed
             .chain(ancestry.foreign.iter().map(|foreign| Effects::of_foreign(foreign, "")))
             .fold(Effects::default(), |all, one| all | one);
+        // A cache's loader or a thread-local's initial value runs under one test, and the others get its result.
+        let of_jdk = ancestry.ids().filter(|ancestor| !program.is_own(*ancestor)).map(|id| &*program.decl(id).name);
+        if of_jdk.chain(ancestry.foreign.iter().map(|foreign| foreign.simple_name())).any(|name| MUTATORS.keeps_results(name)) {
+            self.labelled_edge(own.with(Kind::Live), own.with(Kind::Live), EdgeKind::Inherits, None);
+        }
         if inherited.has(Effect::Evaluates) {
             self.edge(own.with(Kind::Live), Ability::Evaluates);
         }

@@ -228,6 +228,11 @@ impl Linker<'_> {
             args.iter().filter(|arg| arg.is_class_literal).for_each(|arg| self.hand_over(effects, arg, guard));
             if effects.has(Effect::Scans) {
                 self.reach_if(Ability::Scans.into(), guard);
+                // Such an annotation can make beans of plain classes.
+                let literals = args.iter().filter(|arg| arg.is_class_literal);
+                for class in literals.flat_map(|arg| self.own_classes(&arg.ty)).collect::<Vec<_>>() {
+                    self.shared_instance_edges(self.from, class);
+                }
             }
         } else {
             self.gain_abilities(effects);

@@ -1,14 +1,18 @@
 //! State that outlives a test: a reader of a root depends on the code that computes what is written to it.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::Linker;
 use crate::graph::node::{Edge, EdgeKind, Key, Kind, Label};
-use crate::resolve::{Effects, Root, Target, Use, Value, Write, WriteStyle};
-use crate::syntax::{Declaration, mix};
+use crate::resolve::{ClassId, Effects, MemberId, Root, Target, Use, Value, Write, WriteStyle};
+use crate::syntax::{Declaration, Flags, MemberKind, mix};
 
 const PROPERTY: &str = "property";
+/// Annotations of methods whose result a container keeps.
+const FACTORIES: [&str; 3] = ["Bean", "Singleton", "ApplicationScoped"];
 
 /// A system property with a computed name, as it is read and as it is written.
 fn any_property(is_read: bool) -> Key {
@@ -103,14 +107,62 @@ impl Linker<'_> {
             }
             // What a writer of a locale or a property is able to do cannot come to its readers through the value.
             let holds_objects = root.is_none_or(|root| root.kind() != Kind::State) || self.is_groovy;
-            for at in feeding {
-                self.labelled_edge(member, node, EdgeKind::Feeds, statement(at));
-                for index in starts[at]..starts[at + 1] {
-                    let edge = self.links.edges[index];
-                    if edge.from == member && (holds_objects || edge.to.kind() != Kind::Ability) {
-                        self.links.edges.push(Edge { from: node, label: Label::USES, ..edge });
-                    }
+            self.feeding_edges(node, feeding.into_iter().map(|at| (statement(at), starts[at]..starts[at + 1])), holds_objects);
+        }
+    }
+
+    /// Makes `node` depend on some of the member's uses, each given as its statement and the range of its edges.
+    fn feeding_edges(&mut self, node: Key, uses: impl Iterator<Item = (Option<u32>, Range<usize>)>, holds_objects: bool) {
+        let member = self.from;
+        for (statement, edges) in uses {
+            self.labelled_edge(member, node, EdgeKind::Feeds, statement);
+            for index in edges {
+                let edge = self.links.edges[index];
+                if edge.from == member && (holds_objects || edge.to.kind() != Kind::Ability) {
+                    self.links.edges.push(Edge { from: node, label: Label::USES, ..edge });
                 }
+            }
+        }
+    }
+
+    /// A function that was handed to a cache runs under one test, and the others get its result.
+    pub(super) fn kept_result_edges(&mut self, uses: &[Use], starts: &[usize], declaration: &Declaration) {
+        let statement = |at: usize| uses[at].statement.filter(|_| !declaration.statements.is_empty());
+        for at in (0..uses.len()).filter(|at| matches!(uses[*at].target, Target::KeptResult)) {
+            let node = Key::new(Kind::RootWrite, mix(self.from.bits(), statement(at).map_or(0, u64::from)));
+            let mut feeding = FxHashSet::default();
+            add_feeding(uses, at, declaration, &mut feeding);
+            self.labelled_edge(self.from, node, EdgeKind::Inherits, statement(at));
+            self.feeding_edges(node, feeding.into_iter().map(|at| (statement(at), starts[at]..starts[at + 1])), true);
+        }
+    }
+
+    /// A container keeps what a factory method makes, though nothing in the object's own class says so.
+    pub(super) fn bean_edges(&mut self, factory: MemberId, uses: &[Use]) {
+        let program = self.program;
+        if !program.member(factory).annotations.iter().any(|written| FACTORIES.contains(&written.simple_name())) {
+            return;
+        }
+        let declared = &self.resolver().signature(factory).result;
+        let created = uses.iter().filter_map(|used| match used.target {
+            Target::Call(callee) if program.member(callee).kind == MemberKind::Constructor => Some(callee.class),
+            _ => None,
+        });
+        for class in self.own_classes(declared).into_iter().chain(created) {
+            self.shared_instance_edges(self.member_key(factory), class);
+        }
+    }
+
+    /// Whoever reaches `from` has an instance of the class that other tests can change.
+    pub(super) fn shared_instance_edges(&mut self, from: Key, class: ClassId) {
+        let program = self.program;
+        let ancestors = self.resolver().ancestry(class).ids().filter(|ancestor| program.is_own(*ancestor));
+        let methods = ancestors.flat_map(|ancestor| program.members(ancestor));
+        for (method, decl) in methods.filter(|(_, decl)| decl.flags.has(Flags::MUTATES_SELF)) {
+            let write = self.member_key(method).with(Kind::Write);
+            self.labelled_edge(from, write, EdgeKind::Inherits, None);
+            if !decl.flags.has(Flags::MEMOIZES) {
+                self.labelled_edge(from, write.on_shared_instance(), EdgeKind::Inherits, None);
             }
         }
     }

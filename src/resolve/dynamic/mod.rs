@@ -46,6 +46,7 @@ impl Binder<'_> {
             Expr::New(new) => self.dynamic_creation(new),
             Expr::MethodReference { object, name } => {
                 let (operands, mut receiver) = (self.uses.len(), self.dynamic_receiver(object));
+                self.latest_function = Some(operands);
                 if receiver.is_static && name != "new" {
                     receiver.via = Via::Object;
                 }

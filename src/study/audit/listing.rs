@@ -77,7 +77,7 @@ const SUREFIRE_FLAGS: [&str; 2] = ["-Dtest=", "-Dit.test="];
 fn lines(text: &str) -> Result<Vec<Entry>, String> {
     let mut entries = Vec::new();
     let is_comment = |line: &str| line == "#" || line.starts_with("# ");
-    let joined = text.replace("\r\n", "\n").replace("\\\n", " ");
+    let joined = text.replace("\r\n", "\n").replace('\r', "\n").replace("\\\n", " ");
     for line in joined.lines().map(str::trim).filter(|line| !line.is_empty() && !is_comment(line)) {
         let is_flag =
             |word: &str| word.starts_with("--tests") || SUREFIRE_FLAGS.iter().any(|flag| word.starts_with(flag));
