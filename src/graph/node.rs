@@ -23,6 +23,8 @@ pub enum Kind {
     Init,
     /// It may hold an instance of the class or of a subclass.
     Live,
+    /// It may hold an instance that other tests use too. Only a recording tells.
+    Shared,
     /// It may hold the `Class` object, and so reflect on it.
     Class,
     /// It asks an instance for its class.

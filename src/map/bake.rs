@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::cast::Cast;
 use super::format::Draft;
+use super::instances::{Instances, instances};
 use super::probes::{Probes, content_hash, regions_by_file};
 use super::recording::{Instrumenter, Recording};
 use super::{About, Access, FileCoverage, Hits, Map, Surprise};
@@ -37,10 +38,10 @@ pub fn bake(
     };
     let observe = |file: u32| {
         let (unit, probes) = (tree.unit(file), probes(file));
-        let (shape, is_opaque) = (unit.shape(), unit.outline().language.is_none());
-        let actors =
-            shape.declarations.iter().map(|declaration| probes.observe(&shape, declaration, is_opaque)).collect();
-        (file, Observed { shape, actors, nodes: Vec::new() })
+        let (shape, outline) = (unit.shape(), unit.outline());
+        let observe = |declaration| probes.observe(&shape, declaration, outline.language.is_none());
+        let actors: Vec<_> = shape.declarations.iter().map(observe).collect();
+        (file, Observed { instances: instances(&outline, &shape, &actors), shape, actors, nodes: Vec::new() })
     };
     let sources: Vec<u32> = tree.files().filter(|file| tree.unit(*file).traits.reading() == Reading::Source).collect();
     let mut files: FxHashMap<u32, Observed> = sources.into_par_iter().map(observe).collect();
@@ -49,6 +50,7 @@ pub fn bake(
     for observed in files.values_mut() {
         let declarations = observed.shape.declarations.iter().zip(&observed.actors);
         observed.nodes = declarations.map(|(declaration, actors)| wiring.statements(declaration, actors)).collect();
+        observed.instances.iter().for_each(|instances| wiring.instances(instances));
     }
     wiring.edges(&files);
     let access_nodes: Vec<u32> = recording.accesses.iter().map(|access| wiring.actors(&access.actors)).collect();
@@ -73,7 +75,7 @@ pub fn bake(
     };
     let accesses = recording.accesses.iter().zip(&access_nodes).map(access).collect();
     Map::assemble(tree, Draft { about, records: cast.records.clone(), accesses, surprises }, |file| {
-        let Observed { shape, actors, nodes } = &files[&file];
+        let Observed { shape, actors, nodes, .. } = &files[&file];
         let hits = |(actors, nodes): (&Option<RoaringBitmap>, &Nodes)| Hits {
             ran: actors.as_ref().map(|actors| cast.records_of(actors)).unwrap_or_default(),
             may: reached[&nodes.may].clone(),
@@ -108,6 +110,7 @@ struct Observed {
     /// By declaration and statement.
     actors: Vec<Vec<Option<RoaringBitmap>>>,
     nodes: Vec<Vec<Nodes>>,
+    instances: Vec<Instances>,
 }
 
 /// A statement's nodes in the rewired graph.
@@ -212,6 +215,26 @@ impl<'a> Wiring<'a> {
             Nodes { own, may, is_inheritable }
         };
         own.into_iter().zip(actors).map(nodes).collect()
+    }
+
+    /// An instance that a test did not make itself has been through its constructor, and perhaps filled its caches,
+    /// under some other actor.
+    fn instances(&mut self, Instances { class, constructors, creators, borrowers }: &Instances) {
+        let is_test =
+            |actor: &u32| self.cast.roles.get(*actor as usize).is_some_and(|(records, _)| !records.is_empty());
+        let fixtures: RoaringBitmap = creators.iter().filter(|actor| !is_test(actor)).collect();
+        // What an initializer or a fixture made is inherited with its record.
+        if fixtures.len() < creators.len() && !borrowers.is_empty() {
+            let from = self.actors(borrowers);
+            for constructor in constructors {
+                self.rules.push(Rule { from, to: self.second_layer(self.numbers[constructor]), guard: NONE });
+            }
+        }
+        let [live, shared] = [Kind::Live, Kind::Shared].map(|kind| self.numbers.get(&class.with(kind)).copied());
+        if let Some((live, to)) = live.zip(shared) {
+            let sources = [self.actors(&(fixtures | borrowers)), self.second_layer(live)];
+            self.rules.extend(sources.map(|from| Rule { from, to, guard: NONE }));
+        }
     }
 
     fn edges(&mut self, files: &FxHashMap<u32, Observed>) {

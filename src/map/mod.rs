@@ -9,6 +9,7 @@ mod combine;
 mod environment;
 pub mod foreign;
 mod format;
+mod instances;
 mod lookup;
 mod probes;
 pub mod recording;

@@ -166,7 +166,8 @@ impl Binder<'_> {
         if latest < call.operands && !classes.any(|class| self.resolver.functional_method(class).is_some()) {
             return;
         }
-        let is_initializer = |member| matches!(program.member(member).kind, MemberKind::StaticInit | MemberKind::InstanceInit);
+        let is_initializer =
+            |member| matches!(program.member(member).kind, MemberKind::StaticInit | MemberKind::InstanceInit);
         let is_keeper = match call.receiver.ty.bound() {
             Ty::Foreign(foreign) | Ty::From(foreign) => {
                 MUTATORS.keeps_results(foreign.simple_name())

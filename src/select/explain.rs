@@ -49,6 +49,7 @@ fn meaning(kind: Kind) -> Option<&'static str> {
         Kind::Member
         | Kind::Type
         | Kind::Class
+        | Kind::Shared
         | Kind::BuildTool
         | Kind::Test
         | Kind::ClassOfInstance

@@ -1,7 +1,7 @@
 //! The edges of one member: from its header, and from each statement of its body.
 
 use super::{Linker, text};
-use crate::graph::node::{Ability, EdgeKind, Key, Kind, Label};
+use crate::graph::node::{Ability, Edge, EdgeKind, Key, Kind, Label};
 use crate::resolve::{Effect, Effects, MemberId, Root, Target, Use, Write};
 use crate::syntax::{Body, Declaration, Flags, MemberKind, hash_text, mix};
 
@@ -58,6 +58,10 @@ impl Linker<'_> {
                 _ => true,
             })
         };
+        if decl.flags.has(Flags::MEMOIZES) {
+            let filled = Edge::guarded(key, key.with(Kind::Write), live.with(Kind::Shared));
+            self.links.edges.push(Edge { label: Label::new(EdgeKind::Inherits, None), ..filled });
+        }
         if self.is_groovy {
             self.edge(key, Ability::RunsGroovy);
         }

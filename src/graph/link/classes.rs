@@ -171,7 +171,10 @@ impl Linker<'_> {
             .fold(Effects::default(), |all, one| all | one);
         // A cache's loader or a thread-local's initial value runs under one test, and the others get its result.
         let of_jdk = ancestry.ids().filter(|ancestor| !program.is_own(*ancestor)).map(|id| &*program.decl(id).name);
-        if of_jdk.chain(ancestry.foreign.iter().map(|foreign| foreign.simple_name())).any(|name| MUTATORS.keeps_results(name)) {
+        if of_jdk
+            .chain(ancestry.foreign.iter().map(|foreign| foreign.simple_name()))
+            .any(|name| MUTATORS.keeps_results(name))
+        {
             self.labelled_edge(own.with(Kind::Live), own.with(Kind::Live), EdgeKind::Inherits, None);
         }
         if inherited.has(Effect::Evaluates) {

@@ -107,12 +107,21 @@ impl Linker<'_> {
             }
             // What a writer of a locale or a property is able to do cannot come to its readers through the value.
             let holds_objects = root.is_none_or(|root| root.kind() != Kind::State) || self.is_groovy;
-            self.feeding_edges(node, feeding.into_iter().map(|at| (statement(at), starts[at]..starts[at + 1])), holds_objects);
+            self.feeding_edges(
+                node,
+                feeding.into_iter().map(|at| (statement(at), starts[at]..starts[at + 1])),
+                holds_objects,
+            );
         }
     }
 
     /// Makes `node` depend on some of the member's uses, each given as its statement and the range of its edges.
-    fn feeding_edges(&mut self, node: Key, uses: impl Iterator<Item = (Option<u32>, Range<usize>)>, holds_objects: bool) {
+    fn feeding_edges(
+        &mut self,
+        node: Key,
+        uses: impl Iterator<Item = (Option<u32>, Range<usize>)>,
+        holds_objects: bool,
+    ) {
         let member = self.from;
         for (statement, edges) in uses {
             self.labelled_edge(member, node, EdgeKind::Feeds, statement);
