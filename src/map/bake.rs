@@ -223,17 +223,17 @@ impl<'a> Wiring<'a> {
         let is_test =
             |actor: &u32| self.cast.roles.get(*actor as usize).is_some_and(|(records, _)| !records.is_empty());
         let fixtures: RoaringBitmap = creators.iter().filter(|actor| !is_test(actor)).collect();
+        let borrowers: RoaringBitmap = borrowers.iter().filter(is_test).collect();
         // What an initializer or a fixture made is inherited with its record.
-        if fixtures.len() < creators.len() && !borrowers.is_empty() {
-            let from = self.actors(borrowers);
+        if fixtures.is_empty() && !borrowers.is_empty() {
+            let from = self.actors(&borrowers);
             for constructor in constructors {
                 self.rules.push(Rule { from, to: self.second_layer(self.numbers[constructor]), guard: NONE });
             }
         }
-        let [live, shared] = [Kind::Live, Kind::Shared].map(|kind| self.numbers.get(&class.with(kind)).copied());
-        if let Some((live, to)) = live.zip(shared) {
-            let sources = [self.actors(&(fixtures | borrowers)), self.second_layer(live)];
-            self.rules.extend(sources.map(|from| Rule { from, to, guard: NONE }));
+        if let Some(&to) = self.numbers.get(&class.with(Kind::Shared)) {
+            let from = self.actors(&(fixtures | borrowers));
+            self.rules.push(Rule { from, to, guard: NONE });
         }
     }
 

@@ -21,8 +21,8 @@ pub struct Binder<'p> {
     pub(super) closure_depth: u32,
     /// What the parameters of the next lambda are parts of.
     pub(super) element_root: Option<Root>,
-    /// Where the uses of the member's latest lambda or method reference start.
-    pub(super) latest_function: Option<usize>,
+    /// The uses of each of the member's lambdas and method references so far.
+    pub(super) functions: Vec<std::ops::Range<usize>>,
 }
 
 /// A declaration's uses.
@@ -38,7 +38,7 @@ impl<'p> Binder<'p> {
             is_dynamic: resolver.program.outline(file).language == Some(Language::Groovy),
             closure_depth: 0,
             element_root: None,
-            latest_function: None,
+            functions: Vec::new(),
             resolver,
             site: Site { file, class: None, member: None },
             locals,
@@ -66,7 +66,8 @@ impl<'p> Binder<'p> {
     }
 
     pub fn bind_member(&mut self, member: MemberId, body: &Body) -> Bound {
-        (self.site, self.after_condition, self.latest_function) = (Site::in_member(member), false, None);
+        (self.site, self.after_condition) = (Site::in_member(member), false);
+        self.functions.clear();
         let decl = self.resolver.program.member(member);
         self.mention(&decl.ty);
         for (position, written) in decl.params.iter().enumerate() {

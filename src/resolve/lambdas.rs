@@ -51,9 +51,8 @@ impl Binder<'_> {
 
     /// Gives the function's result. Parameters that `params` does not cover have the type `otherwise`.
     fn function_body(&mut self, expr: &Expr, params: Option<&[Ty]>, otherwise: &Ty) -> Ty {
-        let root = self.element_root.take();
-        self.latest_function = Some(self.uses.len());
-        match expr {
+        let (root, start) = (self.element_root.take(), self.uses.len());
+        let result = match expr {
             Expr::MethodReference { object, name } => self.method_reference(object, name, params),
             Expr::Lambda { params: locals, body } => {
                 for (position, local) in locals.clone().enumerate() {
@@ -68,7 +67,9 @@ impl Binder<'_> {
                 std::mem::replace(&mut self.results, outer).unwrap_or_default()
             }
             other => self.value(other).ty,
-        }
+        };
+        self.functions.push(start..self.uses.len());
+        result
     }
 
     /// Infers those of `vars` that occur in `param` from the type of the argument.

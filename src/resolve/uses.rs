@@ -75,8 +75,8 @@ pub enum Target {
     Initialized(MemberId),
     /// A call of a method that may overwrite static state.
     Store(MemberId),
-    /// A call that hands a function to something that may run it once and keep the result for later tests.
-    KeptResult,
+    /// The function with those uses is handed to something that may run it once, and keep the result for later tests.
+    KeptResult(std::ops::Range<usize>),
 }
 
 /// What a value is, or is a part of.

@@ -21,20 +21,17 @@ const SHARED_BY_TESTS: [&str; 9] = [
     "Stepwise",
 ];
 
-/// Annotations of fields whose objects serve several tests.
-const SHARED_FIELDS: [&str; 4] = ["Shared", "Autowired", "Inject", "Resource"];
-
 impl Binder<'_> {
     pub(super) fn outlives_tests(&mut self, field: MemberId) -> bool {
         let (program, decl) = (self.resolver.program, self.resolver.program.member(field));
-        let is_shared = || decl.annotations.iter().any(|annotation| SHARED_FIELDS.contains(&annotation.simple_name()));
+        let is_shared = || decl.annotations.iter().any(|annotation| annotation.simple_name() == "Shared");
         program.is_own(field.class)
             && !decl.flags.has(Flags::CONSTANT)
             && (decl.is_static() || is_shared() || self.serves_several_tests(field.class))
     }
 
     /// Whether one instance of the class may be used by several tests.
-    pub(super) fn serves_several_tests(&mut self, class: ClassId) -> bool {
+    pub fn serves_several_tests(&mut self, class: ClassId) -> bool {
         let (program, ancestry) = (self.resolver.program, self.resolver.ancestry(class));
         *program.info(class).is_shared.get_or_init(|| {
             let shares = |Applied { annotation, .. }: &Applied<'_>| {
@@ -160,10 +157,11 @@ impl Binder<'_> {
 
     /// `callee` is the project's own method, if it is one.
     fn note_kept_result(&mut self, call: &Invocation<'_>, args: &[Value], callee: Option<MemberId>) {
-        let Some(latest) = self.latest_function else { return };
+        let Some(latest) = self.functions.last() else { return };
+        let is_written_here = latest.start >= call.operands;
         let program = self.resolver.program;
         let mut classes = args.iter().filter_map(|arg| arg.ty.class());
-        if latest < call.operands && !classes.any(|class| self.resolver.functional_method(class).is_some()) {
+        if !is_written_here && !classes.any(|class| self.resolver.functional_method(class).is_some()) {
             return;
         }
         let is_initializer =
@@ -181,7 +179,10 @@ impl Binder<'_> {
             members.any(|(_, decl)| decl.flags.has(Flags::MEMOIZES))
         });
         if is_keeper || makes_keeper || MUTATORS.keeps_results(call.name) {
-            self.note_from(call.operands, Target::KeptResult);
+            let first = if is_written_here { call.operands } else { 0 };
+            for function in self.functions.clone().into_iter().filter(|function| function.start >= first) {
+                self.note(Target::KeptResult(function));
+            }
         }
     }
 

@@ -137,7 +137,8 @@ impl Selection<'_> {
                 || (arrow.edge.from.kind(), arrow.edge.to.kind()) == (Kind::Init, Kind::Member)
         };
         let is_own = |hits: Hits| !own.is_disjoint(if hits.is_probed { &hits.ran } else { &hits.may });
-        let ran = |arrow: &Arrow| !hands_over(arrow) && records.taking(arrow).is_none_or(is_own);
+        let is_taken = |arrow: &Arrow| records.taking(arrow).is_none_or(is_own);
+        let ran = |arrow: &Arrow| !hands_over(arrow) && is_taken(arrow);
         let start = [self.comparison.roster.lane(test).key];
         let own_goals = if prefers_inherited { &[] } else { goals };
         let run = self.graph.explore_along(&start, |_| false, ran, stop_at(own_goals, limit));
@@ -145,17 +146,25 @@ impl Selection<'_> {
         if run.goal.is_some() {
             return direct;
         }
-        let is_given = |guard: Key| guard == Key::ALWAYS || run.reached.contains_key(&guard);
+        let is_given =
+            |guard: Key| guard == Key::ALWAYS || guard.kind() == Kind::Shared || run.reached.contains_key(&guard);
         let outgoing = run.reached.keys().sorted().flat_map(|key| self.graph.outgoing(*key));
-        let handovers: Vec<Arrow> = outgoing.filter(|arrow| hands_over(arrow) && is_given(arrow.edge.guard)).collect();
-        let starts: Vec<Key> = handovers.iter().map(|arrow| arrow.edge.to).unique().collect();
+        let handovers: Vec<Arrow> =
+            outgoing.filter(|arrow| hands_over(arrow) && is_given(arrow.edge.guard) && is_taken(arrow)).collect();
         let may = |arrow: &Arrow| records.taking(arrow).is_none_or(|hits| !own.is_disjoint(&hits.may));
-        let inherited = self.graph.explore_along(&starts, is_given, may, stop_at(goals, limit));
-        let Some(goal) = inherited.goal.filter(|goal| goals.contains(goal)) else { return direct };
-        let rest = inherited.path_to(goal);
-        let first = rest.first().map_or(goal, |arrow| arrow.edge.from);
-        let handover = *handovers.iter().find(|arrow| arrow.edge.to == first)?;
-        Some([run.path_to(handover.edge.from), vec![handover], rest].concat())
+        let through = |handovers: Vec<Arrow>| {
+            let starts: Vec<Key> = handovers.iter().map(|arrow| arrow.edge.to).unique().collect();
+            let inherited = self.graph.explore_along(&starts, is_given, may, stop_at(goals, limit));
+            let goal = inherited.goal.filter(|goal| goals.contains(goal))?;
+            let rest = inherited.path_to(goal);
+            let first = rest.first().map_or(goal, |arrow| arrow.edge.from);
+            let handover = *handovers.iter().find(|arrow| arrow.edge.to == first)?;
+            Some([run.path_to(handover.edge.from), vec![handover], rest].concat())
+        };
+        // A container's scan leads nearly everywhere, and would hide the shared state that is the real cause.
+        let (of_state, of_fixtures) =
+            handovers.into_iter().partition(|arrow| arrow.edge.label.kind() == EdgeKind::Inherits);
+        through(of_state).or_else(|| through(of_fixtures)).or(direct)
     }
 
     fn shortest_route(&self, test: u32, goals: &[Key], limit: usize) -> Option<Vec<Arrow>> {

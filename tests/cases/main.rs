@@ -26,8 +26,8 @@ fn main() -> ExitCode {
         let has_clover_map = clover_map_path(&name).exists();
         trials.extend(has_clover_map.then(|| trial("clover", &name, with_clover_map)));
         // These two start JVMs, so that running them for every case takes many minutes.
-        let is_about_maps = has_clover_map || Case::read(&name).is_about_maps();
-        trials.push(trial("record", &name, with_recorded_map).with_ignored_flag(!is_about_maps));
+        let is_usual = has_clover_map || Case::read(&name).is_always_recorded();
+        trials.push(trial("record", &name, with_recorded_map).with_ignored_flag(!is_usual));
         trials.push(trial("verify", &name, verify::header).with_ignored_flag(true));
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()

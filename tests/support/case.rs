@@ -46,7 +46,10 @@ impl Case {
                 (_, None) if line.trim().is_empty() => {}
                 (_, None) => {
                     let (key, value) = line.split_once(':').unwrap_or((line, ""));
-                    assert!(TEST_KEYS.contains(&key) || ["about", "needs"].contains(&key), "{name}: unknown `{key}`");
+                    assert!(
+                        TEST_KEYS.contains(&key) || ["about", "needs", "record"].contains(&key),
+                        "{name}: unknown `{key}`"
+                    );
                     header.push((key.to_owned(), value.trim().to_owned()));
                 }
             }
@@ -65,6 +68,10 @@ impl Case {
     /// Whether the case has a drift, or expects something of a map alone.
     pub fn is_about_maps(&self) -> bool {
         self.stages.contains_key("drift") || !self.tests(&["spare-with-map", MARKS[0], MARKS[1]]).is_empty()
+    }
+
+    pub fn is_always_recorded(&self) -> bool {
+        self.is_about_maps() || self.header.iter().any(|(key, _)| key == "record")
     }
 
     pub fn needs(&self, library: &str) -> bool {

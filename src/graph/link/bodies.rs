@@ -60,7 +60,7 @@ impl Linker<'_> {
         };
         if decl.flags.has(Flags::MEMOIZES) {
             let filled = Edge::guarded(key, key.with(Kind::Write), live.with(Kind::Shared));
-            self.links.edges.push(Edge { label: Label::new(EdgeKind::Inherits, None), ..filled });
+            self.links.edges.push(Edge { label: Label::new(EdgeKind::Inherits, Some(0)), ..filled });
         }
         if self.is_groovy {
             self.edge(key, Ability::RunsGroovy);
@@ -222,7 +222,7 @@ impl Linker<'_> {
             | Target::Write(_)
             | Target::ClassCompared(_)
             | Target::Store(_)
-            | Target::KeptResult
+            | Target::KeptResult(_)
             | Target::MetaclassEdit(_) => {}
         }
     }

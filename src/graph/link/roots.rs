@@ -137,12 +137,11 @@ impl Linker<'_> {
     /// A function that was handed to a cache runs under one test, and the others get its result.
     pub(super) fn kept_result_edges(&mut self, uses: &[Use], starts: &[usize], declaration: &Declaration) {
         let statement = |at: usize| uses[at].statement.filter(|_| !declaration.statements.is_empty());
-        for at in (0..uses.len()).filter(|at| matches!(uses[*at].target, Target::KeptResult)) {
+        for (at, used) in uses.iter().enumerate() {
+            let Target::KeptResult(function) = &used.target else { continue };
             let node = Key::new(Kind::RootWrite, mix(self.from.bits(), statement(at).map_or(0, u64::from)));
-            let mut feeding = FxHashSet::default();
-            add_feeding(uses, at, declaration, &mut feeding);
             self.labelled_edge(self.from, node, EdgeKind::Inherits, statement(at));
-            self.feeding_edges(node, feeding.into_iter().map(|at| (statement(at), starts[at]..starts[at + 1])), true);
+            self.feeding_edges(node, function.clone().map(|at| (statement(at), starts[at]..starts[at + 1])), true);
         }
     }
 
@@ -164,6 +163,10 @@ impl Linker<'_> {
 
     /// Whoever reaches `from` has an instance of the class that other tests can change.
     pub(super) fn shared_instance_edges(&mut self, from: Key, class: ClassId) {
+        // The fields of such a class are roots already, which is more exact.
+        if self.binder.serves_several_tests(class) {
+            return;
+        }
         let program = self.program;
         let ancestors = self.resolver().ancestry(class).ids().filter(|ancestor| program.is_own(*ancestor));
         let methods = ancestors.flat_map(|ancestor| program.members(ancestor));

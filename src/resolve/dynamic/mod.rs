@@ -46,12 +46,12 @@ impl Binder<'_> {
             Expr::New(new) => self.dynamic_creation(new),
             Expr::MethodReference { object, name } => {
                 let (operands, mut receiver) = (self.uses.len(), self.dynamic_receiver(object));
-                self.latest_function = Some(operands);
                 if receiver.is_static && name != "new" {
                     receiver.via = Via::Object;
                 }
                 let name = if name == "new" { CONSTRUCTOR } else { name };
                 self.send(&receiver, name, &[Expr::Spread(Vec::new())], &[Value::default()], operands);
+                self.functions.push(operands..self.uses.len());
                 self.closure_type()
             }
             Expr::Lambda { .. } => {
