@@ -13,7 +13,7 @@ use support::{jacoco, jvm};
 fn main() -> ExitCode {
     let names = Case::names("java").into_iter();
     let can_miss = names.filter(|name| !Case::read(name).tests(&["breaks", "selects"]).is_empty());
-    // The listener that takes the coverage is the JUnit Platform's, which TestNG's tests do not run on.
+    // The listener that takes the coverage sees only JUnit's tests.
     let can_miss = can_miss.filter(|name| !Case::read(name).needs("testng"));
     // Each starts JVMs, so the others run only with `--include-ignored`.
     let trial = |name: String| {
