@@ -59,9 +59,11 @@ pub(super) fn read(draft: &mut Draft<'_>) -> BTreeMap<String, bool> {
             add_paths(draft, project, &essence);
         }
     }
-    let live = properties::liveness(draft, &projects);
+    let live = properties::liveness(draft, &Vec::from_iter(&projects));
     for project in projects.iter().filter(|_| live.contains_key(VERSION)) {
-        let own = properties::liveness(draft, std::slice::from_ref(project));
+        let is_inherited =
+            |other: &&Project<'_>| project.lineage.iter().any(|pom| std::ptr::eq(*pom, other.lineage[0]));
+        let own = properties::liveness(draft, &Vec::from_iter(projects.iter().filter(is_inherited)));
         draft.modules[project.module as usize].shows_version = own.contains_key(VERSION);
     }
     live

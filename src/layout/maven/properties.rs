@@ -104,7 +104,7 @@ fn references(text: &str) -> Vec<String> {
 ///
 /// A property that nothing mentions is live unless its name says otherwise: plugins and outside parents read
 /// properties by name.
-pub fn liveness(draft: &mut Draft<'_>, projects: &[Project<'_>]) -> BTreeMap<String, bool> {
+pub fn liveness(draft: &mut Draft<'_>, projects: &[&Project<'_>]) -> BTreeMap<String, bool> {
     let references_in = |pom: &super::Element| -> Vec<String> {
         // Modules that are released together name each other by this.
         let is_sibling = |part: &super::Element| {

@@ -144,6 +144,10 @@ fn a_new_version_matters_only_where_it_is_used() {
         let shown = project(&format!("{text}--- web/src/main/java-templates/About.java\n${{{name}}}"));
         assert_eq!(shown.affected("pom.xml", ">1<", ">2<"), "web");
     }
+    let plugin =
+        "<build><plugins><plugin><configuration><v>${project.version}</v></configuration></plugin></plugins></build>";
+    let inherited = project(&text.replacen("</project>", &format!("{plugin}</project>"), 1));
+    assert_eq!(inherited.affected("pom.xml", ">1<", ">2<"), ". web");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Recognizes edits to metaclasses.
 
 use super::Access;
+use super::properties::accessors;
 use crate::resolve::binder::Binder;
 use crate::resolve::uses::{Target, Value};
 use crate::syntax::Expr;
@@ -20,14 +21,24 @@ impl Binder<'_> {
         match target {
             // The runtime keeps metaclasses, so editing one calls nothing of the class that it describes.
             Expr::Field { object, name } if name == "metaClass" => {
+                self.note_own_accessors(name, access);
+                self.note(Target::AnyField(name.clone()));
                 Value { root: self.value(object).root, ..Value::default() }
             }
-            Expr::Field { object, .. } if is_metaclass(object) => self.assigned(object, Access::Read),
+            Expr::Field { object, name } if is_metaclass(object) => {
+                self.note_own_accessors(name, access);
+                self.assigned(object, Access::Read)
+            }
             _ => {
                 let meaning = self.dynamic_meaning(target, access);
                 self.as_value(meaning)
             }
         }
+    }
+
+    /// A class of the project may declare them, and then they run after all.
+    fn note_own_accessors(&mut self, property: &str, access: Access) {
+        accessors(property, access).into_iter().for_each(|name| self.note(Target::AnyField(name.into())));
     }
 
     pub(super) fn note_metaclass_edit(&mut self, target: &Expr, operands: usize) {
