@@ -16,7 +16,7 @@ mod view;
 pub use explore::Exploration;
 pub use index::{Cache, Index, Lane};
 pub use link::TestDecl;
-pub use link::text::{Readers, keys_into_module};
+pub use link::text::{Readers, keys_into_module, version_keys};
 pub use node::{Ability, Edge, EdgeKind, Key, Kind, Label};
 pub use roster::{Roster, identity};
 pub use tree::{Reader, Tree};

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::gradle::VERSION_PROPERTIES;
 use super::rules::RULES;
 use super::{Layout, ModuleId, gradle, maven, paths, pluggy};
 
@@ -9,6 +10,8 @@ use super::{Layout, ModuleId, gradle, maven, paths, pluggy};
 pub struct BuildImpact {
     /// The head's modules that the file configures, sorted, without those downstream. Empty if the edit cannot matter.
     pub modules: Vec<ModuleId>,
+    /// Those whose own version changes, which a manifest or generated code may tell.
+    pub versioned: Vec<ModuleId>,
     pub reason: String,
 }
 
@@ -56,9 +59,13 @@ pub fn build_impact(path: &str, old: Option<&[u8]>, new: Option<&[u8]>, base: &L
 fn properties_impact(edit: &Edit<'_>) -> BuildImpact {
     let (old, new) = (settings(edit.old.unwrap_or_default()), settings(edit.new.unwrap_or_default()));
     let is_inert = |key: &str| RULES.build.is_inert_property(key) && !edit.head.gradle.uses_property(key);
-    match differing_keys(&old, &new).find(|key| !is_inert(key)) {
+    let is_version =
+        |key: &str| paths::file_name(edit.path) == "gradle.properties" && VERSION_PROPERTIES.contains(&key);
+    let keys: Vec<&String> = differing_keys(&old, &new).filter(|key| !is_inert(key)).collect();
+    match keys.iter().find(|key| !is_version(key)) {
         Some(key) => edit.affects(edit.whole_build(), key),
-        None => edit.harmless("only comments or settings that no test sees changed"),
+        None if keys.is_empty() => edit.harmless("only comments or settings that no test sees changed"),
+        None => edit.changes_version(edit.whole_build()),
     }
 }
 
@@ -84,7 +91,13 @@ pub(super) fn differing_keys<'a, V: PartialEq>(
 
 impl Edit<'_> {
     pub fn harmless(&self, why: &str) -> BuildImpact {
-        BuildImpact { modules: Vec::new(), reason: format!("{}: {why}", self.path) }
+        BuildImpact { modules: Vec::new(), versioned: Vec::new(), reason: format!("{}: {why}", self.path) }
+    }
+
+    /// Only the modules' own version changed.
+    pub fn changes_version(&self, versioned: Vec<ModuleId>) -> BuildImpact {
+        let showing = versioned.iter().copied().filter(|module| self.head.modules[*module as usize].shows_version);
+        BuildImpact { versioned: versioned.clone(), ..self.affects(showing.collect(), "version") }
     }
 
     /// `part` names what changed, if that is known.
@@ -97,7 +110,7 @@ impl Edit<'_> {
             _ => "changed",
         };
         let part = if part.is_empty() || verb != "changed" { String::new() } else { format!(" ({part})") };
-        BuildImpact { modules, reason: format!("build file {} {verb}{part}", self.path) }
+        BuildImpact { modules, versioned: Vec::new(), reason: format!("build file {} {verb}{part}", self.path) }
     }
 
     /// The modules at and below the one that holds the file, and the others of a build that starts there.

@@ -67,7 +67,7 @@ pub struct Module {
     parent: Option<ModuleId>,
     /// `None` when any class may run.
     class_filters: Option<Vec<maven::ClassFilter>>,
-    /// Whether its POMs or filtered files hand the project's version to its code or tests.
+    /// Whether its build files or filtered files hand the project's version to its code or tests.
     shows_version: bool,
 }
 

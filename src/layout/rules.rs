@@ -39,6 +39,8 @@ pub struct BuildRules {
     inert_tools: Vec<String>,
     inert_plugins: PathPatterns,
     inert_blocks: Vec<String>,
+    published_plugins: PathPatterns,
+    inert_goals: Vec<String>,
     inert_properties: PathPatterns,
     pub live_properties: PathPatterns,
     pub plain_parents: Vec<String>,
@@ -53,6 +55,14 @@ impl BuildRules {
 
     pub fn is_inert_plugin(&self, artifact: &str) -> bool {
         self.names_inert_tool(artifact) || self.inert_plugins.matches(artifact)
+    }
+
+    pub fn is_inert_goal(&self, artifact: &str, goal: &str) -> bool {
+        self.inert_goals.iter().any(|listed| listed.split_once(':') == Some((artifact, goal)))
+    }
+
+    pub fn is_published_plugin(&self, id: &str) -> bool {
+        self.published_plugins.matches(id)
     }
 
     pub fn is_inert_block(&self, name: &str) -> bool {

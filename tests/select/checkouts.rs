@@ -92,3 +92,18 @@ fn a_pom_among_test_resources_is_data() {
     shop.replace(sample, ">A<", ">B<");
     assert_eq!(shop.selected(&[]), ["shop.SampleTest#reads"]);
 }
+
+#[test]
+fn a_new_version_selects_the_tests_that_can_learn_it() {
+    let shop = shop();
+    shop.write("pom.xml", "<project><artifactId>shop</artifactId><version>1</version></project>");
+    let tests = [
+        ("generated", "assert BuildInfo.VERSION != null;"),
+        ("manifest", "new java.util.jar.Manifest(System.in).getMainAttributes();"),
+        ("ofPackage", "assert Tax.class.getPackage().getImplementationVersion() != null;"),
+    ];
+    write_tests(&shop, "AboutTest", &tests);
+    shop.commit("about");
+    shop.replace("pom.xml", ">1<", ">2<");
+    assert_eq!(shop.selected(&[]), tests.map(|(name, _)| format!("shop.AboutTest#{name}")));
+}

@@ -293,6 +293,12 @@ pub fn keys_into_module(folder: &str, path: &str) -> Vec<Key> {
         .collect()
 }
 
+/// What a test reaches if it can learn the project's version where builds put it unasked.
+pub fn version_keys() -> Vec<Key> {
+    let files = ["MANIFEST.MF", "pom.properties", "build-info.properties"].map(text);
+    files.into_iter().chain([Ability::UsesGenerated, Ability::AsksPackage].map(Key::from)).collect()
+}
+
 /// How a file comes to be read.
 pub struct Readers {
     /// From strings that name this file or a folder made for such files.

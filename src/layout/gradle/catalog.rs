@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use toml::{Table, Value};
 
 #[derive(PartialEq)]
@@ -31,15 +32,23 @@ pub fn entries(text: &str) -> Option<BTreeMap<String, Entry>> {
                 .map(accessor);
             let refers_to: Vec<String> =
                 version.map(|name| format!("versions.{}", accessor(name))).into_iter().chain(members).collect();
-            let referred: String =
-                refers_to.iter().filter_map(|key| Some(entries.get(key)?.meaning.as_str())).collect();
-            entries.insert(
-                format!("{prefix}{}", accessor(alias)),
-                Entry { meaning: format!("{value}{referred}"), refers_to },
-            );
+            let referred = refers_to.iter().filter_map(|key| Some(entries.get(key)?.meaning.as_str()));
+            let meaning = spelled_out(value).into_iter().chain(referred.map(str::to_owned)).join(":");
+            entries.insert(format!("{prefix}{}", accessor(alias)), Entry { meaning, refers_to });
         }
     }
     Some(entries)
+}
+
+/// The parts of an entry in the order of `group:name:version`, however it is written, without a version's reference.
+fn spelled_out(value: &Value) -> Vec<String> {
+    const PARTS: [&str; 5] = ["id", "module", "group", "name", "version"];
+    let Some(table) = value.as_table() else {
+        return vec![value.as_str().map_or_else(|| value.to_string(), str::to_owned)];
+    };
+    let known = PARTS.iter().filter_map(|part| table.get(*part)).filter(|part| part.get("ref").is_none());
+    let others = table.iter().filter(|(key, _)| !PARTS.contains(&key.as_str()));
+    known.flat_map(spelled_out).chain(others.map(|(key, part)| format!("{key}={part}"))).collect()
 }
 
 fn accessor(alias: &str) -> String {

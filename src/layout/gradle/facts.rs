@@ -45,6 +45,13 @@ pub enum Fact {
     Chain(String, Holder),
 }
 
+impl Fact {
+    /// The string or the words, if it is one of those.
+    pub fn mention(&self) -> Option<&str> {
+        if let Self::Text(mention) | Self::Chain(mention, _) = self { Some(mention) } else { None }
+    }
+}
+
 /// What a name is used in.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Holder {

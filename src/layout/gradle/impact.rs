@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::projects::is_settings;
 use super::script::{self, Statement, Token};
+use super::version::without_literal_version;
 use super::{catalog, is_script};
 use crate::layout::impact::{BuildImpact, Edit, differing_keys};
 use crate::layout::rules::RULES;
@@ -20,6 +21,12 @@ pub fn script_impact(edit: &Edit<'_>) -> BuildImpact {
     });
     if old == new && edit.old.is_some() == edit.new.is_some() {
         return edit.harmless("only comments, layout, or settings for reports and releases changed");
+    }
+    if is_script(edit.path)
+        && edit.old.and(edit.new).is_some()
+        && without_literal_version(&old) == without_literal_version(&new)
+    {
+        return edit.changes_version(edit.whole_build());
     }
     let differing: Vec<&Statement> = [(&old, &new), (&new, &old)]
         .into_iter()
@@ -105,7 +112,9 @@ pub fn catalog_impact(edit: &Edit<'_>) -> BuildImpact {
     };
     let (mut modules, mut names) = (Vec::new(), Vec::new());
     let is_inert_plugin = |key: &str| RULES.build.names_inert_tool(key) && key.to_ascii_lowercase().contains("plugin");
-    for key in differing_keys(&old, &new).filter(|key| !is_inert_plugin(key)) {
+    // A new version acts through the entries and scripts that are edited to use it.
+    let is_new_version = |key: &str| key.starts_with("versions.") && !old.contains_key(key);
+    for key in differing_keys(&old, &new).filter(|key| !is_inert_plugin(key) && !is_new_version(key)) {
         let users = in_both(edit, |layout| layout.gradle.catalog_users.get(key));
         // A library or plugin that no script names may be looked up by a computed name or by an outside plugin.
         let users = users.unwrap_or_else(|| edit.whole_build());

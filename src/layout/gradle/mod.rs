@@ -5,13 +5,16 @@ mod facts;
 mod impact;
 mod projects;
 mod script;
+mod version;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 pub(super) use impact::{catalog_impact, script_impact};
+pub(super) use version::VERSION_PROPERTIES;
 
 use super::draft::Draft;
 use super::rules::RULES;
@@ -53,6 +56,7 @@ struct Script<'a> {
     hosts: BTreeSet<usize>,
     /// Whether it is run only by what applies it by name.
     is_shared: bool,
+    hands_on_version: bool,
 }
 
 pub(super) fn is_script(path: &str) -> bool {
@@ -98,6 +102,9 @@ pub(super) fn read(draft: &mut Draft<'_>) -> Usage {
             }
         }
         users.extend(in_scope(&projects, &script.hosts, &Scope::Below).into_iter().map(|at| projects.all[at].module));
+        for user in users.iter().filter(|_| script.hands_on_version) {
+            draft.modules[*user as usize].shows_version = true;
+        }
         usage.script_users.insert(script.path.to_owned(), users.into_iter().collect());
     }
     usage.catalog_users = catalog_users(draft, &projects, &scripts);
@@ -121,14 +128,15 @@ fn load_scripts<'a>(draft: &mut Draft<'a>, projects: &Projects) -> Vec<Script<'a
         draft.snapshot.entries().iter().map(|entry| entry.path.as_str()).filter(is_build_code).collect();
     let parsed = draft.parse_all(&files, |text| {
         let statements = script::parse(text);
-        (facts::facts(&script::essence(&statements)), facts::facts(&statements))
+        let essence = script::essence(&statements);
+        (facts::facts(&essence), facts::facts(&statements), essence)
     });
     let mut scripts = Vec::new();
     for (path, parsed) in files.into_iter().zip(parsed) {
         if parsed.is_none() {
             draft.give_up(format!("{path} cannot be read"));
         }
-        let (mut facts, all_facts) = parsed.unwrap_or_default();
+        let (mut facts, all_facts, essence) = parsed.unwrap_or_default();
         // Settings name projects in order to place them.
         if projects::is_settings(path)
             && !facts.iter().any(|(_, fact)| matches!(fact, Fact::Chain(_, Holder::Dependencies)))
@@ -152,7 +160,8 @@ fn load_scripts<'a>(draft: &mut Draft<'a>, projects: &Projects) -> Vec<Script<'a
             Some(&own) => (BTreeSet::from([own]), false),
             None => (BTreeSet::new(), true),
         };
-        scripts.push(Script { path, facts, all_facts, hosts, is_shared });
+        let hands_on_version = version::hands_on_version(&essence, is_script(path));
+        scripts.push(Script { path, facts, all_facts, hosts, is_shared, hands_on_version });
     }
     scripts
 }
@@ -164,22 +173,16 @@ fn find_hosts_of_shared_scripts(scripts: &mut [Script<'_>], projects: &Projects)
         paths::file_name(path).trim_end_matches(".kts").trim_end_matches(".gradle")
     }
     let shared: Vec<usize> = (0..scripts.len()).filter(|&at| scripts[at].is_shared).collect();
+    let by_stem = shared.iter().map(|&at| (stem(scripts[at].path), at)).into_group_map();
     let mut applications = Vec::new();
     for (user, script) in scripts.iter().enumerate() {
-        for (scope, fact) in &script.all_facts {
-            let (Fact::Text(mention) | Fact::Chain(mention, _)) = fact else { continue };
+        for (scope, mention) in script.all_facts.iter().filter_map(|(scope, fact)| Some((scope, fact.mention()?))) {
             let name = stem(mention);
             let is_computed = is_script(mention) && name.contains('$') && !projects::is_settings(script.path);
-            let is_named = |at: &&usize| {
-                // A Kotlin plugin's id starts with its package.
-                is_computed
-                    || name
-                        .strip_suffix(stem(scripts[**at].path))
-                        .is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
-            };
-            applications.extend(
-                shared.iter().filter(is_named).filter(|&&at| at != user).map(|&used| (user, scope.clone(), used)),
-            );
+            // A Kotlin plugin's id starts with its package.
+            let tails = std::iter::successors(Some(name), |tail| Some(tail.split_once('.')?.1));
+            let named = tails.filter_map(|tail| by_stem.get(tail)).chain(is_computed.then_some(&shared)).flatten();
+            applications.extend(named.filter(|&&at| at != user).map(|&used| (user, scope.clone(), used)));
         }
     }
     for &at in shared.iter().filter(|&&at| applications.iter().all(|&(_, _, used)| used != at)) {
@@ -336,9 +339,7 @@ fn catalog_users(
 fn used_properties(draft: &mut Draft<'_>, scripts: &[Script<'_>]) -> BTreeSet<String> {
     let files = draft.files_named(&["gradle.properties"]);
     let names = draft.parse_all(&files, super::impact::settings).into_iter().flatten().flat_map(BTreeMap::into_keys);
-    let is_used = |name: &String| {
-        let mut facts = scripts.iter().flat_map(|script| &script.facts);
-        facts.any(|(_, fact)| matches!(fact, Fact::Text(mention) | Fact::Chain(mention, _) if mention.contains(name)))
-    };
+    let mentions = scripts.iter().flat_map(|script| &script.facts).filter_map(|(_, fact)| fact.mention());
+    let is_used = |name: &String| mentions.clone().any(|mention| mention.contains(name));
     names.filter(|name| RULES.build.is_inert_property(name)).filter(is_used).collect()
 }

@@ -22,7 +22,7 @@ const CONTAINERS: [&str; 12] = [
 ];
 
 /// Words that lead up to the task or extension that a statement is about.
-const LEAD_INS: [&str; 14] = [
+const LEAD_INS: [&str; 15] = [
     "project",
     "tasks",
     "task",
@@ -31,6 +31,7 @@ const LEAD_INS: [&str; 14] = [
     "register",
     "create",
     "getByName",
+    "findByName",
     "configure",
     "extensions",
     "id",
@@ -97,7 +98,7 @@ impl Statement {
                 let id = self.texts().next().unwrap_or_default();
                 rules.is_inert_block(id)
                     && !self.has_any(&["from"])
-                    && (self.has_any(&["version"]) || id == "maven-publish" || !id.contains(['.', '-']))
+                    && (self.has_any(&["version"]) || rules.is_published_plugin(id) || !id.contains(['.', '-']))
             }
             ("alias", _) => names().any(|name| rules.names_inert_tool(name)),
             _ => {

@@ -236,23 +236,23 @@ pub(super) fn impact(edit: &Edit<'_>) -> BuildImpact {
         essence
     });
     let [old_listed, new_listed] = [&old, &new].map(|pom| BTreeSet::from_iter(pom.listed_modules()));
-    let mut part = "modules".to_owned();
-    if old_essence == new_essence {
-        modules.retain(|module| versioned[0] != versioned[1] && edit.head.modules[*module as usize].shows_version);
-        part = if modules.is_empty() { part } else { "version".into() };
-    } else {
-        part = old_essence.first_difference(&new_essence);
-    }
+    let mut impact = match () {
+        () if old_essence != new_essence => edit.affects(modules, &old_essence.first_difference(&new_essence)),
+        () if versioned[0] != versioned[1] => edit.changes_version(modules),
+        () => edit.harmless("only comments, descriptions, or settings for reports and releases changed"),
+    };
     // A module that joins the build starts to run; the users of one that leaves it get another version of it.
     for listed in old_listed.symmetric_difference(&new_listed).filter_map(|listed| paths::join(dir, listed)) {
         let dir = if listed.ends_with(".xml") { paths::parent(&listed) } else { &listed };
-        modules.extend(edit.head.modules_within(dir));
-        modules.extend(edit.carried_over(&edit.base.modules_within(dir)));
+        let moved = [edit.head.modules_within(dir), edit.carried_over(&edit.base.modules_within(dir))].concat();
+        if !moved.is_empty() {
+            impact = BuildImpact {
+                versioned: impact.versioned,
+                ..edit.affects([impact.modules, moved].concat(), "modules")
+            };
+        }
     }
-    if modules.is_empty() {
-        return edit.harmless("only comments, descriptions, or settings for reports and releases changed");
-    }
-    edit.affects(modules, &part)
+    impact
 }
 
 /// The module in a folder, and those that inherit from its POM.

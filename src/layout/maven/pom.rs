@@ -115,6 +115,10 @@ impl Element {
                     child.children.retain(|profile| profile.children.iter().any(does_something));
                 }
                 "build" => child.drop_inert_plugins(),
+                "repositories" | "pluginRepositories" => {
+                    let lists = child.children.iter_mut().map(|repository| &mut repository.children);
+                    lists.for_each(|settings| settings.retain(|part| part.name != "id" && part.name != "name"));
+                }
                 _ => return true,
             }
             !child.children.is_empty()
@@ -148,13 +152,25 @@ impl Element {
     fn drop_inert_plugins(&mut self) {
         self.children.retain_mut(|child| match child.name.as_str() {
             "defaultGoal" => false,
-            "plugin" => !RULES.build.is_inert_plugin(child.text_of("artifactId").unwrap_or_default()),
+            "plugin" => {
+                let artifact = child.text_of("artifactId").unwrap_or_default().to_owned();
+                child.children.retain_mut(|part| {
+                    part.children.retain(|inner| inner.name != "execution" || !inner.is_inert_execution(&artifact));
+                    part.name != "executions" || !part.children.is_empty()
+                });
+                !RULES.build.is_inert_plugin(&artifact)
+            }
             "plugins" | "pluginManagement" => {
                 child.drop_inert_plugins();
                 !child.children.is_empty()
             }
             _ => true,
         });
+    }
+
+    fn is_inert_execution(&self, artifact: &str) -> bool {
+        let goals = self.all("goals/goal");
+        !goals.is_empty() && goals.iter().all(|goal| RULES.build.is_inert_goal(artifact, &goal.text))
     }
 
     /// Where two trees first differ, such as `dependencies/junit/version`.

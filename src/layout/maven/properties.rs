@@ -131,20 +131,27 @@ pub fn liveness(draft: &mut Draft<'_>, projects: &[&Project<'_>]) -> BTreeMap<St
 
     let has_outside_parent = projects.iter().any(|project| project.outside_parent.is_some());
     let is_read_by_name = |name: &str| {
-        let is_explained =
-            mentioned.contains(name) && !has_outside_parent && !RULES.build.live_properties.matches(name);
+        let is_explained = mentioned.contains(name) && !has_outside_parent;
         is_all_live || !(is_explained || RULES.build.is_inert_property(name))
     };
-    live.extend(definitions.iter().map(|property| property.name.clone()).filter(|name| is_read_by_name(name)));
-    loop {
-        let live_values = definitions.iter().filter(|property| live.contains(&property.name));
-        let more: Vec<String> =
-            live_values.flat_map(|property| references(&property.text)).filter(|name| !live.contains(name)).collect();
-        if more.is_empty() {
-            break;
-        }
-        live.extend(more);
-    }
+    let names = || definitions.iter().map(|property| property.name.clone());
+    live.extend(names().filter(|name| RULES.build.live_properties.matches(name)));
+    add_referenced(&mut live, &definitions);
+    // Whatever reads a property by its name could as well read the version itself, so that tells nothing new.
+    let shows_version = live.contains(VERSION);
+    live.extend(names().filter(|name| is_read_by_name(name)));
+    add_referenced(&mut live, &definitions);
+    live.retain(|name| shows_version || name != VERSION);
     let defined = definitions.iter().map(|property| (property.name.clone(), live.contains(&property.name)));
     defined.chain(live.iter().filter(|name| name.starts_with("project.")).map(|name| (name.clone(), true))).collect()
+}
+
+/// Adds all that the definitions of those properties refer to.
+fn add_referenced(names: &mut BTreeSet<String>, definitions: &[&super::Element]) {
+    let mut pending = Vec::from_iter(names.clone());
+    while let Some(name) = pending.pop() {
+        let values = definitions.iter().filter(|property| property.name == name);
+        pending
+            .extend(values.flat_map(|property| references(&property.text)).filter(|used| names.insert(used.clone())));
+    }
 }

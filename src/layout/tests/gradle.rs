@@ -172,6 +172,42 @@ fn every_way_of_naming_a_project_is_a_dependency() {
 }
 
 #[test]
+fn a_new_version_matters_only_where_it_is_handed_on() {
+    for (script, expected) in [
+        ("plugins { id 'x' version '1' }\ndependencies { api group: 'a', name: 'b', version: '1' }", ""),
+        ("jar { manifest { attributes 'Implementation-Version': project.version } }", ""),
+        ("val unused = property('VERSION_NAME')", ""),
+        ("def shown = property('VERSION_NAME')\ntest { args \"$shown\" }", "libs/a"),
+        ("test { systemProperty 'shown', version }", "libs/a"),
+        ("test { args \"-Dshown=${rootProject.version}\" }", "libs/a"),
+        ("test { args isCi ? version : 'none' }", "libs/a"),
+        ("processResources { expand(project.properties) }", "libs/a"),
+    ] {
+        let build = three("allprojects { version = '1.0' }", script);
+        assert_eq!(build.affected("build.gradle", "1.0", "1.1"), expected, "{script}");
+        assert_eq!(build.affected_by("gradle.properties", Some("VERSION_NAME=2".into())), expected, "{script}");
+    }
+    let computed = three("version = '1.0'", "");
+    assert_eq!(computed.affected("build.gradle", "'1.0'", "next()"), computed.modules());
+}
+
+#[test]
+fn a_catalog_entry_counts_for_what_it_resolves_to() {
+    let path = "gradle/libs.versions.toml";
+    let build = project(&format!(
+        "--- build.gradle\ndependencies {{ api libs.json }}\n--- {path}\n[libraries]\njson = 'a:b:1'\n"
+    ));
+    for (entry, expected) in [
+        ("{ module = 'a:b', version = '1' }", ""),
+        ("{ name = 'b', group = 'a', version.ref = 'one' }\n[versions]\none = '1'", ""),
+        ("{ module = 'a:b', version.ref = 'one' }\n[versions]\none = '2'", "."),
+        ("{ module = 'a:b', version.strictly = '1' }", "."),
+    ] {
+        assert_eq!(build.affected(path, "'a:b:1'", entry), expected, "{entry}");
+    }
+}
+
+#[test]
 fn a_build_that_is_too_dynamic_says_so() {
     for (root, a) in [
         ("subprojects { dependencies { api project(\":$x\") } }", ""),

@@ -148,6 +148,27 @@ fn a_new_version_matters_only_where_it_is_used() {
         "<build><plugins><plugin><configuration><v>${project.version}</v></configuration></plugin></plugins></build>";
     let inherited = project(&text.replacen("</project>", &format!("{plugin}</project>"), 1));
     assert_eq!(inherited.affected("pom.xml", ">1<", ">2<"), ". web");
+    for (name, expected) in [("exported.packages", ""), ("argLine", ". web")] {
+        let property = format!("<properties><{name}>${{project.version}}</{name}></properties></project>");
+        assert_eq!(project(&text.replacen("</project>", &property, 1)).affected("pom.xml", ">1<", ">2<"), expected);
+    }
+}
+
+#[test]
+fn reporting_goals_and_the_names_of_repositories_do_not_matter() {
+    let shop = project(
+        "--- pom.xml
+<project><repositories><repository><id>old</id><url>file:a</url></repository></repositories>
+  <build><plugins><plugin><artifactId>jacoco-maven-plugin</artifactId><executions>
+    <execution><phase>initialize</phase><goals><goal>prepare-agent</goal></goals></execution>
+    <execution><phase>test</phase><goals><goal>report</goal></goals></execution>
+  </executions></plugin></plugins></build></project>",
+    );
+    for (old, new, expected) in
+        [(">old<", ">new<", ""), ("file:a", "file:b", "."), (">test<", ">verify<", ""), (">initialize<", ">none<", ".")]
+    {
+        assert_eq!(shop.affected("pom.xml", old, new), expected, "{new}");
+    }
 }
 
 #[test]
