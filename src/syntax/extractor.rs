@@ -1,6 +1,7 @@
 //! The state of one pass over a parse tree, and the file's top level.
 
 use super::code::{Body, Code, Expr, Local};
+use super::constants::Constant;
 use super::fingerprint::{Mark, Print};
 use super::outline::{Outline, TypeDecl, TypeRef};
 use super::shape::{Declaration, Statement};
@@ -36,6 +37,7 @@ pub(super) struct Binding {
     pub type_hash: u32,
     /// A pattern's variable, whose exact scope depends on control flow.
     pub is_pattern: bool,
+    pub constant: Option<Constant>,
 }
 
 /// The member whose body is being lowered.
@@ -128,7 +130,12 @@ impl Extractor {
 
     pub fn declare_named(&mut self, name: Name, ty: TypeRef) -> u32 {
         let local = self.locals.len() as u32;
-        self.scope.push(Binding { local, type_hash: signatures::type_hash(&ty) as u32, is_pattern: false });
+        self.scope.push(Binding {
+            local,
+            type_hash: signatures::type_hash(&ty) as u32,
+            is_pattern: false,
+            constant: None,
+        });
         self.locals.push(Local { name, ty, is_reassigned: false });
         local
     }
@@ -141,7 +148,7 @@ impl Extractor {
         let unsure = binding.is_pattern || number.is_none();
         // A captured variable keeps its name, since the member that declares it is compared apart.
         if let Some(number) = number {
-            self.marks[node.index] = Mark::Local { number, ty: binding.type_hash };
+            self.marks[node.index] = Mark::Local { number, ty: binding.type_hash, constant: binding.constant };
         } else {
             self.captured.push(binding.local);
         }

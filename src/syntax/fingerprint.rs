@@ -2,6 +2,7 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::constants::{Constant, needs_constant};
 use super::literals::{canonical_number, joinable_text};
 use super::outline::last_segment;
 use super::tree::Node;
@@ -30,7 +31,7 @@ pub(super) enum Mark {
     /// Does not count at all.
     Omitted,
     /// Names a local variable: its number within the member, and a hash of its declared type.
-    Local { number: u32, ty: u32 },
+    Local { number: u32, ty: u32, constant: Option<Constant> },
 }
 
 #[derive(Clone, Copy, Default)]
@@ -67,13 +68,16 @@ impl Print {
     }
 
     fn content(&mut self, node: Node<'_>, marks: &[Mark]) {
-        if let Mark::Local { number, ty } = marks[node.index] {
+        if let Mark::Local { number, ty, .. } = marks[node.index] {
             self.named = mix(self.named, xxh3_64(node.bytes()) ^ u64::from(ty));
             self.numbered = mix(self.numbered, number.into());
             return;
         }
         if let (Mark::Abridged, Some(last)) = (marks[node.index], node.children().last()) {
             return self.content(last, marks);
+        }
+        if needs_constant(node, marks) {
+            self.add(4);
         }
         match node.role() {
             Role::Integer | Role::Decimal if node.bytes().len() > 1 => self.add(hash_text(&canonical_number(node))),

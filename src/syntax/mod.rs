@@ -1,6 +1,7 @@
 //! Turns one file's text into its facts: declarations, statements, references and fingerprints.
 
 mod code;
+mod constants;
 mod effects;
 mod expressions;
 mod extractor;

@@ -1,6 +1,7 @@
 //! Lowers statements, and notes the position and fingerprint of each.
 
 use super::code::Expr;
+use super::constants::{Constant, folded};
 use super::extractor::Extractor;
 use super::fingerprint::{Mark, Print};
 use super::shape::{Statement, StatementKind};
@@ -131,6 +132,11 @@ impl Extractor {
             local,
             value: named.get(Slot::Value).map(|value| Box::new(self.initial_value(value, &ty))),
         };
+        if typed.child(Role::Modifiers).is_some_and(|list| list.parts().any(|word| word.bytes() == b"final")) {
+            let constant = named.get(Slot::Value).and_then(|value| folded(value, &self.marks));
+            let binding = self.scope.iter_mut().rfind(|binding| binding.local == local).expect("just declared");
+            binding.constant = constant.map(|kind| if ty.name == "String" { Constant::Text } else { kind });
+        }
         match typed.child(Role::UnionType) {
             Some(union) => Expr::Group(vec![Expr::Group(self.each_child(union)), declare]),
             None if typed.role() == Role::Resource => {
