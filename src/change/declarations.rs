@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::statements::{align, whole};
 use super::{Change, ChangeKind, Side, Spot, Version};
-use crate::graph::{Key, Kind};
+use crate::graph::{Edge, Key, Kind};
 use crate::syntax::{Declaration, DeclarationKind};
 
 /// The changes from `old` to `new`, which hold every source file that may differ. A declaration that only moved,
@@ -85,10 +85,16 @@ fn one_sided(spot: Spot, is_new: bool) -> Change {
     if !is_new && declaration.kind == DeclarationKind::Method && !declaration.statements.is_empty() {
         let owner = Key::of(&spot.file.shape.declarations[declaration.owner as usize]);
         let views = [Kind::Methods, Kind::Properties, Kind::SerialVersion].map(|view| owner.with(view));
-        let name = Key::named(Kind::Named, declaration.label.split('(').next().unwrap_or_default());
-        (change.is_in_body, change.seeds_beside_body) = (true, views.into_iter().chain([name]).collect());
+        change.edges = vec![lookup_by_name(declaration, owner)];
+        (change.is_in_body, change.seeds_beside_body) = (true, views.into_iter().chain([change.edges[0].to]).collect());
     }
     if is_new { Change { new: Some(spot), ..change } } else { Change { old: Some(spot), ..change } }
+}
+
+/// Leads the tests that may look a member up by its name to a node of its own, even if they never run it.
+fn lookup_by_name(member: &Declaration, owner: Key) -> Edge {
+    let name = Key::named(Kind::Named, member.label.split('(').next().unwrap_or_default());
+    Edge::guarded(name, Key::of(member).with(Kind::Named), owner)
 }
 
 /// The members of a new or removed type are listed with it, unless they can write state themselves.
@@ -156,9 +162,9 @@ fn compare(old: Spot, new: Spot, changes: &mut Vec<Change>) {
             _ => &[Kind::Methods, Kind::Mocked],
         };
         let owner = Key::of(&new.file.shape.declarations[after.owner as usize]);
-        let name = Key::named(Kind::Named, after.label.split('(').next().unwrap_or_default());
-        let seeds = views.iter().map(|view| owner.with(*view)).chain([name]).collect();
-        changes.push(Change { seeds, ..change(ChangeKind::Decoration, &new, header_lines) });
+        let lookup = lookup_by_name(after, owner);
+        let seeds = views.iter().map(|view| owner.with(*view)).chain([lookup.to]).collect();
+        changes.push(Change { seeds, edges: vec![lookup], ..change(ChangeKind::Decoration, &new, header_lines) });
     }
     if after.kind == DeclarationKind::Type && has_reordered_fields(&old, &new) {
         changes.push(Change {

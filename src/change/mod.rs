@@ -15,7 +15,7 @@ pub use files::{Fingerprints, compare, file_kind};
 pub use statements::{Alignment, Side, align, is_same_body};
 pub use what_if::at_lines;
 
-use crate::graph::Key;
+use crate::graph::{Edge, Key};
 use crate::repo::BlobId;
 use crate::syntax::{Declaration, Shape};
 
@@ -88,6 +88,8 @@ pub struct Change {
     pub seeds: Vec<Key>,
     /// Where a record tells who ran the statements, the nodes whose tests are affected besides.
     pub seeds_beside_body: Vec<Key>,
+    /// Edges into seeds that the graph itself lacks.
+    pub edges: Vec<Edge>,
     /// The statements concerned, in each version that has them.
     pub old: Option<Spot>,
     pub new: Option<Spot>,
@@ -107,6 +109,7 @@ impl Change {
             subject: String::new(),
             seeds,
             seeds_beside_body: Vec::new(),
+            edges: Vec::new(),
             old: None,
             new: None,
             is_in_body: false,

@@ -127,7 +127,7 @@ impl<'p> Comparison<'p> {
 
     /// For each change since the map, the tests whose records it touches.
     pub(super) fn stale_by_change(&self, records: &Records<'_>, drift: &[Change]) -> Vec<RoaringBitmap> {
-        let graph = self.graph(drift.iter());
+        let graph = self.graph(drift);
         let mut scoped = self.scoped(&graph, drift, Sides::MapToHead);
         if !self.roster.build_tools.is_empty() {
             self.by_graph(&graph, &mut scoped);
@@ -139,7 +139,7 @@ impl<'p> Comparison<'p> {
 
     /// Selects the tests that the changes can affect.
     pub fn select(&self) -> Selection<'_> {
-        let (graph, records) = (self.graph(self.changes.iter()), self.records());
+        let (graph, records) = (self.graph(&self.changes), self.records());
         let mut scoped = self.scoped(&graph, &self.changes, Sides::BaseToHead);
         let by_graph = self.by_graph(&graph, &mut scoped);
         let validity = records.as_ref().map(|records| self.validity(records)).unwrap_or_default();

@@ -1,10 +1,10 @@
 //! What a change affects apart from the graph's edges: modules, build files, unexplained files, the user's rules.
 
-use roaring::RoaringBitmap;
+use roaring::{MultiOps, RoaringBitmap};
 
 use super::Comparison;
 use crate::change::{Change, ChangeKind};
-use crate::graph::{Ability, Arrow, Graph, Key, Kind, keys_into_module};
+use crate::graph::{Ability, Arrow, Graph, Key, Kind, keys_into_module, version_keys};
 use crate::layout::{ModuleId, Role, build_impact};
 use crate::repo::{Entry, listed_service};
 
@@ -34,9 +34,11 @@ impl Scope {
 
 impl Comparison<'_> {
     /// The union graph, with the edges by which the changed files are read.
-    pub(super) fn graph<'c>(&self, changes: impl Iterator<Item = &'c Change>) -> Graph<'_> {
-        let readers = changes.filter(|change| change.lines.is_none()).map(|change| self.head.readers(&change.path));
-        Graph::new(&self.head, readers.flat_map(|readers| readers.specific.into_iter().chain(readers.general)))
+    pub(super) fn graph(&self, changes: &[Change]) -> Graph<'_> {
+        let files = changes.iter().filter(|change| change.lines.is_none());
+        let readers = files.map(|change| self.head.readers(&change.path));
+        let reading = readers.flat_map(|readers| readers.specific.into_iter().chain(readers.general));
+        Graph::new(&self.head, reading.chain(changes.iter().flat_map(|change| change.edges.iter().copied())))
     }
 
     pub(super) fn downstream(&self, modules: impl IntoIterator<Item = ModuleId>) -> RoaringBitmap {
@@ -68,7 +70,7 @@ impl Comparison<'_> {
                 tests: self.roster.all.clone(),
                 why: "testreach.toml says that it affects every test".into(),
             }),
-            Role::BuildLogic => self.build_widening(change),
+            Role::BuildLogic => self.build_widening(graph, change),
             _ if is_conventional => self.conventional_widening(graph, &change.path, downstream()),
             Role::Resource | Role::Other if tied.is_none() && !self.is_explained(graph, &change.path) => {
                 widened("no code names it, so anything may read it")
@@ -101,12 +103,14 @@ impl Comparison<'_> {
         Scope { limit: is_on_class_path.then(downstream), roots: Vec::new(), widening }
     }
 
-    fn build_widening(&self, change: &Change) -> Option<Widening> {
+    fn build_widening(&self, graph: &Graph<'_>, change: &Change) -> Option<Widening> {
         let [old, new] = change.blobs.map(|blob| self.project.read(&Entry { path: change.path.clone(), blob: blob? }));
         // Where a side is not to be had, the file counts as new, which affects all that it configures.
         let old = old.filter(|_| change.blobs[0] != change.blobs[1]);
         let impact = build_impact(&change.path, old.as_deref(), new.as_deref(), self.base.layout(), self.head.layout());
-        (!impact.modules.is_empty()).then(|| Widening { tests: self.downstream(impact.modules), why: impact.reason })
+        let version_readers = graph.reaching(&self.roster, &version_keys()).union() & self.downstream(impact.versioned);
+        let is_affecting = !impact.modules.is_empty() || !version_readers.is_empty();
+        is_affecting.then(|| Widening { tests: self.downstream(impact.modules) | version_readers, why: impact.reason })
     }
 
     /// Tests run in their module's folder, so another module's sources are read only by a path that leaves or names it.

@@ -129,7 +129,7 @@ impl<'c> Selection<'c> {
         effects: Vec<Effect>,
         validity: Validity,
     ) -> Self {
-        let graph = comparison.graph(comparison.changes.iter());
+        let graph = comparison.graph(&comparison.changes);
         let mut selection = Self { rule: Some(rule), ..Self::new(comparison, graph, effects, validity) };
         selection.finish();
         selection
