@@ -71,8 +71,9 @@ impl Binder<'_> {
 
     /// A shared collection that is put into a field can be changed through that field, where no root shows.
     pub(super) fn note_escape(&mut self, operands: usize, value: &Value) {
-        let is_container =
-            value.ty.class().is_some_and(|class| !self.resolver.program.is_own(class)) && !value.ty.args().is_empty();
+        let is_container = value.ty.class().is_some_and(|class| {
+            !self.resolver.program.is_own(class) && self.resolver.functional_method(class).is_none()
+        }) && !value.ty.args().is_empty();
         if is_container && self.is_mutable(&value.ty) && matches!(value.root, Some(Root::Field(_))) {
             self.write(operands, value.root, WriteStyle::Overwrites, None);
         }
