@@ -65,7 +65,9 @@ final class Scope {
     }
 
     static Scope openClass(String className, Scope parent) {
-        Scope scope = new Scope(parent, className, null, actor("fixture", className, ""));
+        // A library's class in one of the project's suites works for that suite, as its tests do.
+        String owner = TestName.within(classesAround(parent), className, "").className;
+        Scope scope = new Scope(parent, className, null, actor("fixture", owner, ""));
         if (parent != null && parent.className != null && Settings.isRecording()) {
             Recorder.share(scope.actor, parent.actor);
         }
