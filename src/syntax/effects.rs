@@ -75,17 +75,17 @@ pub(super) fn outer_statics(types: &[TypeDecl], decl: &TypeDecl) -> Vec<MemberDe
 }
 
 pub(super) fn summarize(decl: &mut TypeDecl, bodies: &[Body], outer_statics: &[MemberDecl], locals: &[Local]) {
+    let is_method = |index: &usize| decl.members[*index].kind == MemberKind::Method && !bodies[*index].code.is_empty();
+    let mut pending: Vec<usize> = (0..bodies.len()).filter(is_method).collect();
     // Effects pass from callee to caller; real chains within one type are short.
     for _ in 0..4 {
         let mut grew = false;
-        for (index, body) in bodies.iter().enumerate() {
-            let member = &decl.members[index];
-            if member.kind != MemberKind::Method || body.code.is_empty() {
-                continue;
-            }
+        for index in std::mem::take(&mut pending) {
+            let (member, body) = (&decl.members[index], &bodies[index]);
             let mut scan = Scan { decl, outer_statics, locals, body, member, found: Found::default() };
             body.code.iter().for_each(|expr| scan.visit(expr));
-            let Found { mut flags, value, overwrites, restores, .. } = scan.found;
+            let Found { mut flags, value, overwrites, restores, calls_own_method, .. } = scan.found;
+            pending.extend(calls_own_method.then_some(index));
             if restores {
                 flags = flags.without(Flags::SETS_STATIC);
             }
@@ -125,6 +125,7 @@ struct Found<'a> {
     flags: Flags,
     value: Name,
     overwrites: bool,
+    calls_own_method: bool,
     writes_static: bool,
     /// Whether a `finally` block writes static state, presumably to put it back.
     restores: bool,
@@ -164,6 +165,7 @@ impl<'a> Scan<'a> {
             Expr::Call(call) => match &call.object {
                 None | Some(Expr::This) => {
                     for callee in self.own_methods(&call.name, call.args.len()) {
+                        self.found.calls_own_method = true;
                         if callee.flags.has(Flags::MUTATES_SELF) {
                             self.write(Some(Holder::Instance(&callee.name)), callee.flags.has(Flags::MEMOIZES));
                         }

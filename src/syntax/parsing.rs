@@ -1,7 +1,7 @@
 //! Runs tree-sitter, and copies its trees into flat arrays. Java is parsed piece by piece; see [`super::skeleton`].
 
 use std::cell::RefCell;
-use std::rc::Rc;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 use tree_sitter::Parser;
@@ -12,8 +12,9 @@ use super::vocabulary::{Language, Role, Slot};
 /// Later passes recurse over the tree; a deeper one is treated as not parsed.
 pub const MAX_NESTING: usize = 20_000;
 
-/// How many pieces a thread remembers, at about 500 bytes each.
-const KNOWN_PIECES: usize = 1 << 15;
+/// How many pieces are remembered, at about 500 bytes each, and under how many locks.
+const KNOWN_PIECES: usize = 1 << 16;
+const SHARDS: usize = 64;
 
 /// The kinds of node that can have a hole, and the text before and after a piece that puts it into such a node.
 const PLACES: [(&[&str], &str, &str); 6] = [
@@ -100,19 +101,27 @@ fn add_pieces(skeleton: &Skeleton, first: u32, place: u16, depth: usize, nodes: 
     Some(())
 }
 
-/// The node around the piece, and then the piece's own, with positions in its text.
-fn known_piece(text: &[u8], place: u16) -> Option<Rc<[Stored]>> {
-    thread_local!(static KNOWN: RefCell<FxHashMap<u128, Option<Rc<[Stored]>>>> = RefCell::default());
-    KNOWN.with_borrow_mut(|known| {
-        if known.len() == KNOWN_PIECES {
-            known.clear();
-        }
-        let key = xxhash_rust::xxh3::xxh3_128(text) ^ u128::from(place);
-        known.entry(key).or_insert_with(|| parse_piece(text, place)).clone()
-    })
+/// The node around the piece, and then the piece's own, with positions in its text. `None` if it has an error.
+type KnownPiece = Option<Arc<[Stored]>>;
+
+fn known_piece(text: &[u8], place: u16) -> KnownPiece {
+    static KNOWN: LazyLock<[Mutex<FxHashMap<u128, KnownPiece>>; SHARDS]> =
+        LazyLock::new(|| std::array::from_fn(|_| Mutex::default()));
+    let key = xxhash_rust::xxh3::xxh3_128(text) ^ u128::from(place);
+    let shard = || KNOWN[(key >> 64) as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(known) = shard().get(&key) {
+        return known.clone();
+    }
+    let parsed = parse_piece(text, place);
+    let mut known = shard();
+    if known.len() == KNOWN_PIECES / SHARDS {
+        known.clear();
+    }
+    known.insert(key, parsed.clone());
+    parsed
 }
 
-fn parse_piece(text: &[u8], place: u16) -> Option<Rc<[Stored]>> {
+fn parse_piece(text: &[u8], place: u16) -> KnownPiece {
     let (_, before, after) = PLACES[place as usize];
     let placed = [before.as_bytes(), text, after.as_bytes()].concat();
     // An empty statement may stand wherever a statement or a member does.
@@ -136,7 +145,8 @@ fn flatten(language: Language, root: tree_sitter::Node<'_>, text: &[u8], has_hol
     let mut cursor = root.walk();
     loop {
         let node = cursor.node();
-        let (role, kind) = (vocabulary.role(node.kind_id()), node.kind_id());
+        let kind = node.kind_id();
+        let role = vocabulary.role(kind);
         let stored = |role, slot, kind, at: usize| Stored {
             role,
             slot,

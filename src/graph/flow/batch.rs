@@ -160,7 +160,13 @@ impl<'n> Batch<'n> {
     pub fn runs(&self) -> (Vec<[u32; 2]>, Vec<Bits>) {
         let (mut runs, mut palette) = (Vec::<[u32; 2]>::new(), Palette::default());
         let of_group: Vec<u32> = self.shared.iter().map(|lanes| palette.position(lanes)).collect();
-        for (cell, rank) in self.cells.iter().zip(0..) {
+        // A batch reaches little of a large graph, so only the ranks at which a run can start are looked at.
+        let mut starts = self.reached.clone();
+        starts.extend(self.reached.ones().map(|rank| rank + 1).chain([0]).filter(|rank| *rank < self.cells.len()));
+        if let Some(shortcut) = self.shortcut.filter(|_| !is_empty(&self.past_hub)) {
+            starts.union_with(&shortcut.group_starts);
+        }
+        for (cell, rank) in starts.ones().map(|rank| (self.cells[rank], rank as u32)) {
             let set = if cell.own == 0 { of_group[cell.group as usize] } else { palette.position(&self.lanes(rank)) };
             if runs.last().is_none_or(|[_, last]| *last != set) {
                 runs.push([rank, set]);

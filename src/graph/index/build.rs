@@ -1,6 +1,7 @@
 //! Lays a tree out as flat arrays, with the tests that reach each node.
 
 use std::io;
+use std::sync::OnceLock;
 
 use bytemuck::cast_slice;
 use rayon::prelude::*;
@@ -24,15 +25,16 @@ struct Files<'t> {
     kept: Vec<Option<u32>>,
 }
 
-/// Writing and the fixpoint each keep about one core busy, so they run side by side.
+/// The disk is kept busy from the start: with the files while the nodes are numbered, then with the graph.
 pub(super) fn write(tree: &Tree, out: &mut Writer<impl Sink>) -> io::Result<()> {
     let files = Files::new(tree);
     let declared = files.declared();
-    let graph = Numbered::new(tree, &files.in_order, declared.iter().map(|(key, _)| *key));
+    let numbered = OnceLock::new();
+    let graph = || numbered.get_or_init(|| Numbered::new(tree, &files.in_order, declared.iter().map(|(key, _)| *key)));
     let (written, (lanes, reach)) = std::thread::scope(|scope| {
-        let writing = scope.spawn(|| files.write(out).and_then(|()| write_graph(&graph, &declared, out)));
-        let lanes = files.lanes(&graph);
-        let reach = reach(&graph, &lanes, tree, &files.in_order);
+        let writing = scope.spawn(|| files.write(out).and_then(|()| write_graph(graph(), &declared, out)));
+        let lanes = files.lanes(graph());
+        let reach = reach(graph(), &lanes, tree, &files.in_order);
         (writing.join(), (lanes, reach))
     });
     written.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
@@ -95,6 +97,7 @@ impl<'t> Files<'t> {
         };
         out.section(Section::Files, [cast_slice(&units.iter().map(row).collect::<Vec<_>>())])?;
         out.section(Section::Facts, units.iter().flat_map(|unit| unit.parts.iter().map(|part| &**part)))?;
+        out.settle()?;
 
         let kept = |file: u32| self.kept[file as usize];
         let old_classes = old.section::<Pair>(Section::Classes).iter();

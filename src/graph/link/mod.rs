@@ -94,7 +94,7 @@ pub fn source(
     }
     let mut links = linker.links;
     links.looked_up = linker.binder.resolver.looked_up.into_iter().collect();
-    links.edges.sort_unstable();
+    links.edges.sort_unstable_by_key(Edge::sort_key);
     links.edges.dedup();
     links.edges.shrink_to_fit();
     links
