@@ -46,7 +46,7 @@ pub struct CompareArguments {
     mutants: Option<u32>,
     /// Measure nothing, and join these reports from `--format json --verbose`
     #[arg(long, value_name = "FILE", num_args = 1.., group = "subjects")]
-    merge: Vec<PathBuf>,
+    pub merge: Vec<PathBuf>,
     /// The commit to mutate
     #[arg(long, value_name = "REV", default_value = "HEAD", conflicts_with_all = ["commits", "reversed"])]
     at: String,
@@ -104,24 +104,28 @@ pub struct CompareArguments {
 }
 
 pub fn compare(project: &Project, arguments: &CompareArguments) -> Result<Exit> {
-    let rows = match arguments.merge.is_empty() {
-        false => arguments.merge.iter().map(read_rows).collect::<Result<Vec<_>>>()?.concat(),
-        // A closed stderr must not end a long run.
-        true => match compare::compare(project, &arguments.plan(project)?, &|line| {
-            _ = writeln!(std::io::stderr(), "{}", printable(line))
-        }) {
-            Ok(rows) => rows,
-            Err(error) => {
-                eprintln!("testreach: {error}");
-                return Ok(match error {
-                    CompareError::Interrupted => Exit::Interrupted,
-                    CompareError::Jvm(error) if !error.is_bad_input() => Exit::ToolFailed,
-                    CompareError::Git { .. } | CompareError::NoBaseline { .. } => Exit::ToolFailed,
-                    _ => Exit::BadInput,
-                });
-            }
-        },
-    };
+    // A closed stderr must not end a long run.
+    let progress = |line: &str| _ = writeln!(std::io::stderr(), "{}", printable(line));
+    match compare::compare(project, &arguments.plan(project)?, &progress) {
+        Ok(rows) => print_rows(rows, arguments),
+        Err(error) => {
+            eprintln!("testreach: {error}");
+            Ok(match error {
+                CompareError::Interrupted => Exit::Interrupted,
+                CompareError::Jvm(error) if !error.is_bad_input() => Exit::ToolFailed,
+                CompareError::Git { .. } | CompareError::NoBaseline { .. } => Exit::ToolFailed,
+                _ => Exit::BadInput,
+            })
+        }
+    }
+}
+
+/// Needs no checkout, as in the CI job that joins the shards.
+pub fn merge(arguments: &CompareArguments) -> Result<Exit> {
+    print_rows(arguments.merge.iter().map(read_rows).collect::<Result<Vec<_>>>()?.concat(), arguments)
+}
+
+fn print_rows(rows: Vec<Row>, arguments: &CompareArguments) -> Result<Exit> {
     let mut report = ComparisonReport::new(rows);
     print(&match arguments.format {
         CompareFormat::Human => report.human(arguments.verbose),

@@ -48,6 +48,7 @@ fn run(arguments: Arguments) -> Result<Exit> {
         Command::Standalone(Standalone::Completions(arguments)) => generate::completions(&arguments),
         Command::Standalone(Standalone::Man(arguments)) => generate::man(&arguments),
         Command::Standalone(Standalone::Schema(arguments)) => generate::schema(&arguments),
+        Command::Compare(arguments) if !arguments.merge.is_empty() => compare::merge(&arguments),
         command => run_in_project(command),
     }
 }

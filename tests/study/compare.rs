@@ -110,6 +110,9 @@ fn sizes_need_no_jvm_and_shards_merge_into_the_whole() {
     assert!(part["subjectCount"].as_u64().unwrap() < 9);
     let merged = report(&sandbox, &["--merge", ".testreach/1", ".testreach/2", ".testreach/1"]);
     assert_eq!(merged["subjectCount"], 9);
+    let saved = sandbox.root.join(".testreach/1").display().to_string();
+    let mut elsewhere = sandbox.command(&["compare", "--merge", &saved, "--format", "json"]);
+    assert_eq!(Run::of(elsewhere.current_dir(sandbox.outside(""))).json()["subjectCount"], part["subjectCount"]);
     assert_eq!(
         totals(&merged, "graph", json!("none"))["testShare"],
         totals(&whole, "graph", json!("none"))["testShare"]

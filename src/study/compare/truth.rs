@@ -113,10 +113,8 @@ impl<'a> Oracle<'a> {
     fn run_and_save(&self, commit: CommitId, record: bool, limit: Duration) -> Result<SuiteRun, CompareError> {
         (self.progress)(&format!("  {} the suite at {commit:.10}", if record { "recording" } else { "running" }));
         let (run, recording) = self.execute(commit, Tests::All, record, limit)?;
-        run.build_error
-            .iter()
-            .flat_map(|output| output.lines().take(4))
-            .for_each(|line| (self.progress)(&format!("    {line}")));
+        let errors = run.build_error.iter().flat_map(|output| output.lines()).filter(|line| !line.starts_with("Note:"));
+        errors.take(4).for_each(|line| (self.progress)(&format!("    {line}")));
         if let Some(recording) = recording.filter(|_| !run.is_cut_short) {
             let bytes = postcard::to_stdvec(&StoredRecording::from(recording)).expect("plain data");
             self.save(&self.path(commit, "recording")?, &bytes)?;
