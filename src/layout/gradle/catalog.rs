@@ -5,12 +5,17 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use toml::{Table, Value};
 
-#[derive(PartialEq)]
 pub struct Entry {
     /// Its value, and those of the entries that it refers to.
     meaning: String,
     /// A library's version, or a bundle's libraries.
     pub refers_to: Vec<String>,
+}
+
+impl PartialEq for Entry {
+    fn eq(&self, other: &Self) -> bool {
+        self.meaning == other.meaning
+    }
 }
 
 /// Each entry under its accessor without the catalog's name: `junit.api`, `plugins.spotless`, `versions.groovy`.
