@@ -25,8 +25,7 @@ const NEEDS_JAR: &str = "<dependencies><dependency>
       <executions><execution><phase>validate</phase><goals><goal>copy-dependencies</goal></goals></execution></executions>
     </plugin></plugins></build>";
 
-#[test]
-fn modules_are_packaged_when_another_needs_their_jar() {
+fn two_modules() -> Sandbox {
     let shop = Sandbox::repository("shop");
     for (path, text) in SOURCES {
         shop.write(&format!("{}/{path}", if path.contains("Price") { "price" } else { "stock" }), text);
@@ -36,6 +35,21 @@ fn modules_are_packaged_when_another_needs_their_jar() {
     shop.write("price/pom.xml", pom("price", ""));
     shop.write("stock/pom.xml", pom("stock", NEEDS_JAR));
     shop.commit("base");
+    shop
+}
+
+#[test]
+#[cfg(unix)]
+fn the_wrapper_is_used_even_if_it_is_not_executable() {
+    let shop = two_modules();
+    shop.write("mvnw", "echo started >../wrapper.log\nexec mvn \"$@\"\n");
+    assert_eq!(sorted(methods(&result(&shop, &["run", "--all", "--module", "price"], 0))), ["few", "many"]);
+    assert_eq!(std::fs::read_to_string(shop.outside("wrapper.log")).unwrap(), "started\n");
+}
+
+#[test]
+fn modules_are_packaged_when_another_needs_their_jar() {
+    let shop = two_modules();
     let command =
         |module| result(&shop, &["run", "--all", "--dry-run", "--module", module], 0)["commands"][0].to_string();
     assert!(!command("stock").contains(" package"));
