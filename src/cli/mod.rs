@@ -7,6 +7,7 @@ mod generate;
 mod import;
 mod inspect;
 mod mcp;
+mod progress;
 mod record;
 mod run;
 mod select;

@@ -6,9 +6,9 @@ use clap::{Args, ValueEnum};
 use super::arguments::{ChangeArguments, Format, OutputArguments};
 use super::strategy::StrategyArgument;
 use super::{Exit, print, views};
+use crate::report;
 use crate::report::explanation::ExplanationReport;
 use crate::report::selection::{self, SelectionReport};
-use crate::report::{self};
 use crate::select::Project;
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]

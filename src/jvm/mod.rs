@@ -9,6 +9,7 @@ mod asm;
 mod coverage;
 mod error;
 mod gradle;
+mod interrupt;
 pub mod jacoco;
 mod journal;
 mod junit;

@@ -1,7 +1,8 @@
 //! The map file, as `docs/map.md` describes it. Every later release must open what this writes.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -14,8 +15,12 @@ use crate::graph::{Key, Reading, Tree};
 
 const MAGIC: &[u8; 12] = b"testreachmap";
 const VERSION: u32 = 1;
-/// The magic, the version, a checksum of all that follows it, and where the table of contents starts.
-const HEADER: usize = 32;
+
+// After the magic, the header has the version, a checksum of all that follows it, and where the table of contents starts.
+const VERSION_AT: Range<usize> = 12..16;
+const CHECKSUM_AT: Range<usize> = 16..24;
+const CONTENTS_AT: Range<usize> = 24..32;
+const HEADER: usize = CONTENTS_AT.end;
 
 /// A larger map is refused.
 pub const MAX_MAP_BYTES: u64 = 4 << 30;
@@ -84,6 +89,10 @@ fn encode(value: &impl Serialize) -> Vec<u8> {
     postcard::to_stdvec(value).expect("plain data")
 }
 
+fn number(little_endian: &[u8]) -> u64 {
+    little_endian.iter().rev().fold(0, |number, byte| (number << 8) | u64::from(*byte))
+}
+
 pub fn is_native(start: &[u8]) -> bool {
     start.starts_with(MAGIC)
 }
@@ -127,9 +136,11 @@ impl Map {
             surprises: add(&encode(&draft.surprises)),
         };
         let start = add(&encode(&contents)).start;
-        bytes[24..HEADER].copy_from_slice(&start.to_le_bytes());
-        let checksum = xxh3_64(&bytes[24..]);
-        bytes[..24].copy_from_slice(&[&MAGIC[..], &VERSION.to_le_bytes(), &checksum.to_le_bytes()].concat());
+        bytes[..MAGIC.len()].copy_from_slice(MAGIC);
+        bytes[VERSION_AT].copy_from_slice(&VERSION.to_le_bytes());
+        bytes[CONTENTS_AT].copy_from_slice(&start.to_le_bytes());
+        let checksum = xxh3_64(&bytes[CHECKSUM_AT.end..]);
+        bytes[CHECKSUM_AT].copy_from_slice(&checksum.to_le_bytes());
         Self::from_contents(contents, Bytes::Built(bytes))
     }
 
@@ -148,31 +159,23 @@ impl Map {
         // SAFETY: maps are replaced by renaming and never written in place.
         let bytes = unsafe { memmap2::Mmap::map(&file) }.map_err(unreadable)?;
         let header = bytes.get(..HEADER).filter(|header| is_native(header)).ok_or_else(damaged)?;
-        let number = |range: std::ops::Range<usize>| {
-            header[range].iter().rev().fold(0, |number, byte| (number << 8) | u64::from(*byte))
-        };
-        match number(12..16) as u32 {
-            VERSION if number(16..24) == xxh3_64(&bytes[24..]) => {}
+        match number(&header[VERSION_AT]) as u32 {
+            VERSION if number(&header[CHECKSUM_AT]) == xxh3_64(&bytes[CHECKSUM_AT.end..]) => {}
             version if version > VERSION => return Err(MapError::Newer { path: path.into(), version }),
             _ => return Err(damaged()),
         }
-        let contents = bytes.get(number(24..HEADER) as usize..).and_then(|table| postcard::from_bytes(table).ok());
+        let contents =
+            bytes.get(number(&header[CONTENTS_AT]) as usize..).and_then(|table| postcard::from_bytes(table).ok());
         Ok(Self::from_contents(contents.ok_or_else(damaged)?, Bytes::Mapped(bytes)))
     }
 
     /// Tells this map from any other.
     pub fn checksum(&self) -> u64 {
-        u64::from_le_bytes(self.bytes.all()[16..24].try_into().expect("eight bytes"))
+        number(&self.bytes.all()[CHECKSUM_AT])
     }
 
     /// Replaces the file at `path` in one step, so that a failure leaves the old map whole.
     pub fn save(&self, path: &Path) -> io::Result<()> {
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        // Unlike a plain temporary file, this one gets the permissions of any other new file.
-        let mut temporary = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        temporary.write_all(self.bytes.all())?;
-        temporary.as_file().sync_all()?;
-        temporary.persist(path)?;
-        Ok(())
+        crate::repo::replace_file(path, self.bytes.all())
     }
 }

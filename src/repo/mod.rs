@@ -11,6 +11,7 @@ mod error;
 mod merge_base;
 mod paths;
 mod project;
+mod replace;
 mod snapshot;
 #[cfg(test)]
 mod tests;
@@ -24,6 +25,7 @@ use std::{fs, io};
 pub use base::Base;
 pub use error::RepoError;
 pub use paths::{file_name, file_stem, listed_service};
+pub use replace::replace_file;
 pub use snapshot::{BlobId, CommitId, Entry, Snapshot, differing_paths};
 
 use content::Index;

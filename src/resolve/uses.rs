@@ -16,6 +16,13 @@ pub struct Use {
     pub in_finally: bool,
 }
 
+impl Use {
+    /// A constant's value has no statements of its own, even where a lambda in it does.
+    pub fn statement_in(&self, member: &crate::syntax::Declaration) -> Option<u32> {
+        self.statement.filter(|_| !member.statements.is_empty())
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Target {
     /// A call that runs exactly this member.

@@ -1,12 +1,10 @@
 //! The path from a test to a change, or why there is none.
 
-use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Cause, Comparison, Mark, SelectError, Selection};
 use crate::graph::{Ability, Arrow, EdgeKind, Graph, Key, Kind};
-use crate::map::Hits;
 
 #[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -59,15 +57,6 @@ fn meaning(kind: Kind) -> Option<&'static str> {
             return None;
         }
     })
-}
-
-/// Ends a search at one of `goals`, or after `limit` nodes.
-fn stop_at(goals: &[Key], limit: usize) -> impl FnMut(Key) -> bool {
-    let mut searched = 0;
-    move |key| {
-        searched += 1;
-        goals.contains(&key) || searched > limit
-    }
 }
 
 impl Selection<'_> {
@@ -128,57 +117,12 @@ impl Selection<'_> {
         }
     }
 
-    /// A path that the test's record allows: along the statements that it ran, and on through code that it inherits.
-    fn recorded_route(&self, test: u32, goals: &[Key], prefers_inherited: bool, limit: usize) -> Option<Vec<Arrow>> {
-        let records = self.record_state(test).is_none().then(|| self.comparison.records())??;
-        let own = records.records_of(&[test].into());
-        let hands_over = |arrow: &Arrow| {
-            matches!(arrow.edge.label.kind(), EdgeKind::Inherits | EdgeKind::Prepares)
-                || (arrow.edge.from.kind(), arrow.edge.to.kind()) == (Kind::Init, Kind::Member)
-        };
-        let is_own = |hits: Hits| !own.is_disjoint(if hits.is_probed { &hits.ran } else { &hits.may });
-        let is_taken = |arrow: &Arrow| records.taking(arrow).is_none_or(is_own);
-        let ran = |arrow: &Arrow| !hands_over(arrow) && is_taken(arrow);
-        let start = [self.comparison.roster.lane(test).key];
-        let own_goals = if prefers_inherited { &[] } else { goals };
-        let run = self.graph.explore_along(&start, |_| false, ran, stop_at(own_goals, limit));
-        let direct = goals.iter().find(|goal| run.reached.contains_key(goal)).map(|goal| run.path_to(*goal));
-        if run.goal.is_some() {
-            return direct;
-        }
-        let is_given =
-            |guard: Key| guard == Key::ALWAYS || guard.kind() == Kind::Shared || run.reached.contains_key(&guard);
-        let outgoing = run.reached.keys().sorted().flat_map(|key| self.graph.outgoing(*key));
-        let handovers: Vec<Arrow> =
-            outgoing.filter(|arrow| hands_over(arrow) && is_given(arrow.edge.guard) && is_taken(arrow)).collect();
-        let may = |arrow: &Arrow| records.taking(arrow).is_none_or(|hits| !own.is_disjoint(&hits.may));
-        let through = |handovers: Vec<Arrow>| {
-            let starts: Vec<Key> = handovers.iter().map(|arrow| arrow.edge.to).unique().collect();
-            let inherited = self.graph.explore_along(&starts, is_given, may, stop_at(goals, limit));
-            let goal = inherited.goal.filter(|goal| goals.contains(goal))?;
-            let rest = inherited.path_to(goal);
-            let first = rest.first().map_or(goal, |arrow| arrow.edge.from);
-            let handover = *handovers.iter().find(|arrow| arrow.edge.to == first)?;
-            Some([run.path_to(handover.edge.from), vec![handover], rest].concat())
-        };
-        // A container's scan leads nearly everywhere, and would hide the shared state that is the real cause.
-        let (of_state, of_fixtures) =
-            handovers.into_iter().partition(|arrow| arrow.edge.label.kind() == EdgeKind::Inherits);
-        through(of_state).or_else(|| through(of_fixtures)).or(direct)
-    }
-
-    fn shortest_route(&self, test: u32, goals: &[Key], limit: usize) -> Option<Vec<Arrow>> {
-        let exploration = self.graph.explore(self.comparison.roster.lane(test).key, stop_at(goals, limit));
-        exploration.goal.filter(|goal| goals.contains(goal)).map(|goal| exploration.path_to(goal))
-    }
-
     /// From the test to one of `goals`, ending at the change at that position. Empty when only a record links them.
     fn path(&self, test: u32, goals: &[Key], change: usize, limit: usize) -> Vec<Hop> {
         let change = &self.comparison.changes[change];
         // It is selected for statements that it did not run itself, even if it enters their member.
         let prefers_inherited = change.is_in_body && matches!(self.cause(test), Some(Cause::Reaches(_)));
-        let recorded = self.recorded_route(test, goals, prefers_inherited, limit);
-        let Some(route) = recorded.or_else(|| self.shortest_route(test, goals, limit)) else { return Vec::new() };
+        let Some(route) = self.route(test, goals, prefers_inherited, limit) else { return Vec::new() };
         let goal = route.last().map_or(self.comparison.roster.lane(test).key, |arrow| arrow.edge.to);
         let mut hops: Vec<Hop> = Vec::new();
         for arrow in route {

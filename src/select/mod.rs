@@ -18,6 +18,7 @@ mod explain;
 mod named;
 mod project;
 mod records;
+mod route;
 mod scope;
 mod selection;
 pub mod strategy;

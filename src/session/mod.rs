@@ -24,7 +24,7 @@ mod store;
 mod watch;
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 pub use execute::RunResult;
@@ -98,13 +98,5 @@ fn lock(project: &Project) -> Result<File, SessionError> {
 
 /// Replaces a file in one step, creating its folder.
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<(), SessionError> {
-    let write = || {
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        std::fs::create_dir_all(folder)?;
-        let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        draft.write_all(bytes)?;
-        draft.persist(path)?;
-        Ok(())
-    };
-    write().map_err(SessionError::writing(path))
+    crate::repo::replace_file(path, bytes).map_err(SessionError::writing(path))
 }

@@ -105,8 +105,7 @@ impl<'p> Store<'p> {
     }
 
     fn save(&mut self, mut map: Map) -> Result<(MapSummary, RoaringBitmap), SessionError> {
-        let folder = self.path.parent().map_or(Ok(()), std::fs::create_dir_all);
-        folder.and_then(|()| map.save(&self.path)).map_err(SessionError::writing(&self.path))?;
+        map.save(&self.path).map_err(SessionError::writing(&self.path))?;
         map.about.environment = None;
         self.standing.map = Some(map);
         let records = self.standing.records().expect("just set");

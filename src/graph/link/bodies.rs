@@ -18,8 +18,7 @@ impl Linker<'_> {
         let unkept = self.unkept_classes(&bound.body);
         for (used, at) in bound.body.iter().zip(0..) {
             starts.push(self.links.edges.len());
-            // A constant's value has no statements of its own, even where a lambda in it does.
-            let statement = used.statement.filter(|_| !declaration.statements.is_empty());
+            let statement = used.statement_in(declaration);
             let binding = match statement {
                 Some(index) => &mut declaration.statements[index as usize].binding,
                 None => &mut declaration.binding,

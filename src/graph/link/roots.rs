@@ -62,7 +62,7 @@ impl Linker<'_> {
         let mut writes = self.writes(uses);
         writes.sort_by_key(|write| write.root);
         let member = self.from;
-        let statement = |at: usize| uses[at].statement.filter(|_| !declaration.statements.is_empty());
+        let statement = |at: usize| uses[at].statement_in(declaration);
         let restores_through_call = writes.iter().any(|write| write.is_call() && uses[write.at].in_finally);
         // JUnit 3 skips `tearDown` when `setUp` fails, which leaves its writes in place.
         let fails_for_good = declaration.label == "setUp()" && !is_annotated;
@@ -136,7 +136,7 @@ impl Linker<'_> {
 
     /// A function that was handed to a cache runs under one test, and the others get its result.
     pub(super) fn kept_result_edges(&mut self, uses: &[Use], starts: &[usize], declaration: &Declaration) {
-        let statement = |at: usize| uses[at].statement.filter(|_| !declaration.statements.is_empty());
+        let statement = |at: usize| uses[at].statement_in(declaration);
         for (at, used) in uses.iter().enumerate() {
             let Target::KeptResult(function) = &used.target else { continue };
             let node = Key::new(Kind::RootWrite, mix(self.from.bits(), statement(at).map_or(0, u64::from)));

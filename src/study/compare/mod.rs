@@ -102,7 +102,7 @@ pub fn compare(project: &Project, plan: &Plan<'_>, progress: Progress<'_>) -> Re
     };
     std::fs::create_dir_all(&work_dir).at(&work_dir)?;
     let scratch = Scratch::open(&project.repo, &work_dir)?;
-    let oracle = Oracle::new(&scratch, &plan.suite, &work_dir, plan.truth == TruthSource::Run, progress)?;
+    let oracle = Oracle::new(&scratch, &plan.suite, &work_dir, plan.truth == TruthSource::Run, progress);
     let mut study = Study { user: project, plan, scratch: &scratch, oracle, maps: FxHashMap::default() };
     let subjects = study.subjects()?;
     let (total, mut rows, mut has_any) = (subjects.len(), Vec::new(), false);

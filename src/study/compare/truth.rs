@@ -13,7 +13,7 @@ use crate::jvm::{self, Ending, JvmError, Outcome, Request, Runner, Status, Tests
 use crate::layout::Layout;
 use crate::map::Environment;
 use crate::map::recording::Recording;
-use crate::repo::CommitId;
+use crate::repo::{CommitId, replace_file};
 use crate::suite::TestId;
 
 /// How the suite is run. Runs with other settings are cached apart.
@@ -67,7 +67,7 @@ impl<'a> Oracle<'a> {
         work_dir: &Path,
         may_run: bool,
         progress: Progress<'a>,
-    ) -> Result<Self, CompareError> {
+    ) -> Self {
         let SuiteSettings { runner, class_path, tasks, build_arguments, without } = settings;
         let inherited = std::env::var_os("CLASSPATH").filter(|_| class_path.is_empty());
         let runner = runner.map_or("build".into(), |runner| format!("{runner:?}").to_lowercase());
@@ -78,8 +78,7 @@ impl<'a> Oracle<'a> {
             xxhash_rust::xxh3::xxh3_64(key.as_bytes())
         );
         let folder = work_dir.join("truth").join(name);
-        std::fs::create_dir_all(&folder).at(&folder)?;
-        Ok(Self { scratch, settings, folder, may_run, progress })
+        Self { scratch, settings, folder, may_run, progress }
     }
 
     fn path(&self, commit: CommitId, extension: &str) -> Result<PathBuf, CompareError> {
@@ -93,13 +92,13 @@ impl<'a> Oracle<'a> {
         Ok(run.filter(|run: &SuiteRun| !self.may_run || run.build_error.is_none()))
     }
 
-    fn save(&self, path: &Path, bytes: &[u8]) -> Result<(), CompareError> {
-        let file = tempfile::NamedTempFile::new_in(&self.folder).at(&self.folder)?;
-        std::fs::write(file.path(), bytes).and_then(|()| Ok(file.persist(path)?)).map(drop).at(path)
+    fn save(&self, commit: CommitId, extension: &str, bytes: &[u8]) -> Result<(), CompareError> {
+        let path = self.path(commit, extension)?;
+        replace_file(&path, bytes).at(&path)
     }
 
     fn save_run(&self, commit: CommitId, run: &SuiteRun) -> Result<(), CompareError> {
-        self.save(&self.path(commit, "json")?, &serde_json::to_vec(run).expect("plain data"))
+        self.save(commit, "json", &serde_json::to_vec(run).expect("plain data"))
     }
 
     /// `None` when it is not cached and may not run. With `record`, a run that is needed also records coverage.
@@ -117,7 +116,7 @@ impl<'a> Oracle<'a> {
         errors.take(4).for_each(|line| (self.progress)(&format!("    {line}")));
         if let Some(recording) = recording.filter(|_| !run.is_cut_short) {
             let bytes = postcard::to_stdvec(&StoredRecording::from(recording)).expect("plain data");
-            self.save(&self.path(commit, "recording")?, &bytes)?;
+            self.save(commit, "recording", &bytes)?;
         }
         // A time limit that ends a run before any test fails says nothing about the tree.
         if !(run.is_cut_short && run.failed.is_empty()) && self.cached(commit)?.is_none() {
