@@ -42,6 +42,7 @@ pub struct BuildRules {
     published_plugins: PathPatterns,
     inert_goals: Vec<String>,
     inert_properties: PathPatterns,
+    pub packaging_plugins: PathPatterns,
     pub live_properties: PathPatterns,
     pub plain_parents: Vec<String>,
 }

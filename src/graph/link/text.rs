@@ -296,7 +296,10 @@ pub fn keys_into_module(folder: &str, path: &str) -> Vec<Key> {
 /// What a test reaches if it can learn the project's version where builds put it unasked.
 pub fn version_keys() -> Vec<Key> {
     let files = ["MANIFEST.MF", "pom.properties", "build-info.properties"].map(text);
-    files.into_iter().chain([Ability::UsesGenerated, Ability::AsksPackage].map(Key::from)).collect()
+    let in_unparsed_code =
+        ["BuildConfig", "Manifest", "getPackageInfo", "implementationVersion", "getImplementationVersion"];
+    let words = in_unparsed_code.map(|word| Key::named(Kind::Word, word));
+    files.into_iter().chain(words).chain([Ability::UsesGenerated, Ability::AsksPackage].map(Key::from)).collect()
 }
 
 /// How a file comes to be read.

@@ -110,8 +110,18 @@ pub fn liveness(draft: &mut Draft<'_>, projects: &[&Project<'_>]) -> BTreeMap<St
         let is_sibling = |part: &super::Element| {
             part.name == "version" && ["${project.version}", "${project.parent.version}"].contains(&part.text.as_str())
         };
-        let parts = pom.descendants().into_iter().filter(|part| !is_sibling(part));
-        parts.flat_map(|element| element.values()).flat_map(references).collect()
+        let is_version = |name: &str| name == VERSION || name == "project.parent.version";
+        let is_packaging = |part: &super::Element| {
+            part.name == "finalName"
+                || part.text_of("artifactId").is_some_and(|id| RULES.build.packaging_plugins.matches(id))
+        };
+        let (mut found, mut pending) = (Vec::new(), vec![(pom, false)]);
+        while let Some((part, is_in_packaging)) = pending.pop() {
+            let is_label = is_in_packaging || is_packaging(part) || is_sibling(part);
+            found.extend(part.values().flat_map(references).filter(|name| !is_label || !is_version(name)));
+            pending.extend(part.children.iter().map(|child| (child, is_label)));
+        }
+        found
     };
     let poms = || projects.iter().map(|project| project.lineage[0]);
     let definitions: Vec<_> = poms().flat_map(|pom| pom.in_any_profile("properties/*")).collect();

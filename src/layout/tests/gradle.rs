@@ -176,6 +176,7 @@ fn a_new_version_matters_only_where_it_is_handed_on() {
     for (script, expected) in [
         ("plugins { id 'x' version '1' }\ndependencies { api group: 'a', name: 'b', version: '1' }", ""),
         ("jar { manifest { attributes 'Implementation-Version': project.version } }", ""),
+        ("android { defaultConfig { versionName VERSION_NAME; minSdk libs.versions.sdk.version.get() } }", ""),
         ("val unused = property('VERSION_NAME')", ""),
         ("def shown = property('VERSION_NAME')\ntest { args \"$shown\" }", "libs/a"),
         ("test { systemProperty 'shown', version }", "libs/a"),

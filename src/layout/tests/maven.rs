@@ -148,6 +148,11 @@ fn a_new_version_matters_only_where_it_is_used() {
         "<build><plugins><plugin><configuration><v>${project.version}</v></configuration></plugin></plugins></build>";
     let inherited = project(&text.replacen("</project>", &format!("{plugin}</project>"), 1));
     assert_eq!(inherited.affected("pom.xml", ">1<", ">2<"), ". web");
+    let shade = plugin.replace("<plugin>", "<plugin><artifactId>maven-shade-plugin</artifactId>");
+    assert_eq!(
+        project(&text.replacen("</project>", &format!("{shade}</project>"), 1)).affected("pom.xml", ">1<", ">2<"),
+        ""
+    );
     for (name, expected) in [("exported.packages", ""), ("argLine", ". web")] {
         let property = format!("<properties><{name}>${{project.version}}</{name}></properties></project>");
         assert_eq!(project(&text.replacen("</project>", &property, 1)).affected("pom.xml", ">1<", ">2<"), expected);
