@@ -242,9 +242,8 @@ impl Edge {
         Self { from, to, guard: guard.into(), label: Label::USES }
     }
 
-    /// Brings equal edges together, and before that those with the same ends. One number sorts twice as fast as four.
-    pub fn sort_key(&self) -> u64 {
-        let target = self.to.0 ^ self.to.0.rotate_right(8) ^ self.guard.0.rotate_left(20);
-        (self.from.0 & !0 << 44) | (target >> 20 & !0 << 14) | u64::from(self.label.0 & 0x3FFF)
+    /// Tells edges apart as surely as a key does nodes.
+    pub fn id(&self) -> u64 {
+        mix(mix(self.from.0, self.to.0), mix(self.guard.0, self.label.0.into()))
     }
 }

@@ -49,8 +49,9 @@ impl Effects {
     }
 
     pub fn listed(class: &str, method: &str) -> Option<Self> {
-        let prefixes = std::iter::successors(Some(class), |name| name.rsplit_once('.').map(|(outer, _)| outer));
-        prefixes
+        let dots = class.bytes().enumerate().rev().filter(|(_, byte)| *byte == b'.');
+        std::iter::once(class)
+            .chain(dots.map(|(end, _)| &class[..end]))
             .filter_map(|prefix| TABLE.entries.get(prefix))
             .find_map(|entry| entry.of_method(method).or(entry.whole))
     }

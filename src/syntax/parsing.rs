@@ -48,7 +48,10 @@ pub(super) struct Parsed {
 pub fn parse(language: Language, source: &[u8]) -> Option<tree_sitter::Tree> {
     thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
     PARSER.with_borrow_mut(|parser| {
-        parser.set_language(&language.grammar()).ok()?;
+        // Setting it again would free and allocate the scanner.
+        if parser.language().as_deref() != Some(&language.grammar()) {
+            parser.set_language(&language.grammar()).ok()?;
+        }
         parser.parse(source, None)
     })
 }

@@ -1,7 +1,7 @@
 //! Lays a tree out as flat arrays, with the tests that reach each node.
 
 use std::io;
-use std::sync::OnceLock;
+use std::sync::{OnceLock, mpsc};
 
 use bytemuck::cast_slice;
 use rayon::prelude::*;
@@ -29,12 +29,19 @@ struct Files<'t> {
 pub(super) fn write(tree: &Tree, out: &mut Writer<impl Sink>) -> io::Result<()> {
     let files = Files::new(tree);
     let declared = files.declared();
-    let numbered = OnceLock::new();
-    let graph = || numbered.get_or_init(|| Numbered::new(tree, &files.in_order, declared.iter().map(|(key, _)| *key)));
+    let (files, declared, numbered) = (&files, &declared, OnceLock::new());
     let (written, (lanes, reach)) = std::thread::scope(|scope| {
-        let writing = scope.spawn(|| files.write(out).and_then(|()| write_graph(graph(), &declared, out)));
-        let lanes = files.lanes(graph());
-        let reach = reach(graph(), &lanes, tree, &files.in_order);
+        let (sender, receiver) = mpsc::channel();
+        let out = &mut *out;
+        let writing = scope.spawn(move || {
+            files.write(out)?;
+            receiver.iter().take(1).try_for_each(|graph| write_graph(graph, declared, out))
+        });
+        let graph = numbered.get_or_init(|| Numbered::new(tree, &files.in_order, declared.iter().map(|(key, _)| *key)));
+        // The writer is gone only if it has failed, which it reports itself.
+        _ = sender.send(graph);
+        let lanes = files.lanes(graph);
+        let reach = reach(graph, &lanes, tree, &files.in_order);
         (writing.join(), (lanes, reach))
     });
     written.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;

@@ -11,6 +11,7 @@ use crate::layout::{Layout, ModuleId};
 
 /// With fewer batches, solving a shortcut costs more than it saves.
 const BATCHES_FOR_SHORTCUT: usize = 3;
+const RECENT_RULES: usize = 1 << 10;
 
 pub(super) struct Reach {
     pub ranks: Vec<u32>,
@@ -32,6 +33,7 @@ fn rules(graph: &Numbered, layout: &Layout, module_of_file: &[ModuleId]) -> (Vec
     let mut node_count = module_node(layout.modules.len() as u32);
     let mut copies: FxHashMap<(u32, ModuleId), u32> = FxHashMap::default();
     let mut rules = Vec::with_capacity(graph.edges.len());
+    let mut recent = [Rule { from: NONE, to: NONE, guard: NONE }; RECENT_RULES];
     let is_split = layout.modules.len() > 1 && layout.not_understood.is_none();
     let common: Vec<bool> = graph.nodes.iter().map(|key| is_common(key.kind())).collect();
     for edge in graph.edges.iter().filter(|edge| edge.label.kind().is_followed()) {
@@ -50,7 +52,7 @@ fn rules(graph: &Numbered, layout: &Layout, module_of_file: &[ModuleId]) -> (Vec
             }
         }
         // Several statements of a member often give the same edge.
-        if rules.last() != Some(&rule) {
+        if std::mem::replace(&mut recent[rule.to as usize % RECENT_RULES], rule) != rule {
             rules.push(rule);
         }
     }

@@ -9,6 +9,7 @@ mod roots;
 mod tests_and_fixtures;
 pub(super) mod text;
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::node::{Ability, Edge, EdgeKind, Key, Kind, Label};
@@ -94,8 +95,8 @@ pub fn source(
     }
     let mut links = linker.links;
     links.looked_up = linker.binder.resolver.looked_up.into_iter().collect();
-    links.edges.sort_unstable_by_key(Edge::sort_key);
-    links.edges.dedup();
+    let mut seen = FxHashSet::with_capacity_and_hasher(links.edges.len(), Default::default());
+    links.edges.retain(|edge| seen.insert(edge.id()));
     links.edges.shrink_to_fit();
     links
 }
