@@ -6,6 +6,7 @@ mod effects;
 mod expressions;
 mod extractor;
 mod fingerprint;
+mod gaps;
 mod groovy;
 mod initializers;
 mod literals;

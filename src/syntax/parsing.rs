@@ -6,6 +6,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use rustc_hash::FxHashMap;
 use tree_sitter::Parser;
 
+use super::gaps::Gaps;
 use super::skeleton::{HOLE, Origin, Skeleton, hides_code};
 use super::vocabulary::{Language, Role, Slot};
 
@@ -46,20 +47,36 @@ pub(super) struct Parsed {
 
 /// Runs tree-sitter alone; benchmarks take this as their baseline.
 pub fn parse(language: Language, source: &[u8]) -> Option<tree_sitter::Tree> {
+    parse_parts(language, source, &[])
+}
+
+/// No `parts` stand for the whole.
+fn parse_parts(language: Language, source: &[u8], parts: &[tree_sitter::Range]) -> Option<tree_sitter::Tree> {
     thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
     PARSER.with_borrow_mut(|parser| {
         // Setting it again would free and allocate the scanner.
         if parser.language().as_deref() != Some(&language.grammar()) {
             parser.set_language(&language.grammar()).ok()?;
         }
+        parser.set_included_ranges(parts).ok()?;
         parser.parse(source, None)
     })
 }
 
 /// `None` when the tree is too deep.
 pub(super) fn nodes(language: Language, source: &[u8]) -> Option<Parsed> {
-    // In Groovy, line breaks count and only the parser can tell where a string starts.
-    (language == Language::Java).then(|| in_pieces(source)).flatten().or_else(|| as_a_whole(language, source))
+    with_shortcuts(language, source).or_else(|| as_a_whole(language, source))
+}
+
+/// `None` where they might give another tree.
+fn with_shortcuts(language: Language, source: &[u8]) -> Option<Parsed> {
+    if language == Language::Java {
+        return in_pieces(source);
+    }
+    // In Groovy, line breaks count and only the parser can tell where a string starts, so there are no pieces.
+    let gaps = Gaps::of(source);
+    let tree = parse_parts(language, source, &gaps.rest(source.len())).filter(|tree| gaps.are_in(tree))?;
+    flatten(language, tree.root_node(), source, false)
 }
 
 fn as_a_whole(language: Language, source: &[u8]) -> Option<Parsed> {
@@ -191,30 +208,46 @@ fn flatten(language: Language, root: tree_sitter::Node<'_>, text: &[u8], has_hol
 mod tests {
     use super::*;
 
-    fn meaning(parsed: Parsed, source: &[u8]) -> Vec<u8> {
-        let tree = super::super::tree::Tree::new(Language::Java, source, parsed);
-        let facts = super::super::extractor::extract(Language::Java, &tree, "Stem");
+    fn meaning(language: Language, parsed: Parsed, source: &[u8]) -> Vec<u8> {
+        let tree = super::super::tree::Tree::new(language, source, parsed);
+        let facts = super::super::extractor::extract(language, &tree, "Stem");
         postcard::to_stdvec(&(facts.outline, facts.code, facts.shape, facts.has_errors)).unwrap()
+    }
+
+    /// Whether the shortcuts were taken.
+    fn check(language: Language, source: &[u8], name: &str) -> bool {
+        let expected = as_a_whole(language, source).unwrap();
+        let Some(found) = with_shortcuts(language, source).filter(|_| !expected.has_error) else { return false };
+        assert!(meaning(language, found, source) == meaning(language, expected, source), "{name}");
+        true
     }
 
     /// `TESTREACH_CORPUS` names another folder of sources to try.
     #[test]
-    fn pieces_give_the_same_facts_as_the_whole() {
+    fn shortcuts_give_the_same_facts_as_the_whole() {
         let folder =
             std::env::var("TESTREACH_CORPUS").unwrap_or(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures").into());
         let files = walkdir::WalkDir::new(folder).into_iter().map(|entry| entry.unwrap().into_path());
-        let (mut pieced, mut whole) = (0, 0);
-        for path in files.filter(|path| path.is_file() && path.extension().is_some_and(|end| end == "java")) {
-            let source = std::fs::read(&path).unwrap();
-            let expected = as_a_whole(Language::Java, &source).unwrap();
-            match in_pieces(&source).filter(|_| !expected.has_error) {
-                Some(found) => {
-                    assert!(meaning(found, &source) == meaning(expected, &source), "{}", path.display());
-                    pieced += 1;
-                }
-                None => whole += 1,
-            }
+        let mut counts = [0; 2];
+        for path in files.filter(|path| path.is_file()).map(|path| path.display().to_string()) {
+            let Some(language) = Language::of(&path) else { continue };
+            counts[usize::from(check(language, &std::fs::read(&path).unwrap(), &path))] += 1;
         }
-        assert!(pieced > 20 * whole, "{pieced} files in pieces, {whole} whole");
+        assert!(counts[1] > 20 * counts[0], "{} files with shortcuts, {} whole", counts[1], counts[0]);
+    }
+
+    #[test]
+    fn only_what_the_parser_confirms_is_skipped() {
+        for (source, is_skipped) in [
+            ("/** LONG */ class A { def b = '''\nLONG \\''' \u{e9}\n''' }", true),
+            ("b /* LONG */\n.c() // ' LONG", true),
+            ("a = '''LONG''''", false),
+            ("a = /b'''c/; LONG; d = /e'''f/", false),
+            ("a = $/ /* /$; LONG; b = ' */ '", false),
+        ] {
+            let source = source.replace("LONG", &"run(); ".repeat(20));
+            assert!(!as_a_whole(Language::Groovy, source.as_bytes()).unwrap().has_error, "{source}");
+            assert_eq!(check(Language::Groovy, source.as_bytes(), &source), is_skipped, "{source}");
+        }
     }
 }

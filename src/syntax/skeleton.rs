@@ -182,7 +182,7 @@ fn is_word(byte: u8) -> bool {
 }
 
 /// The length of the whitespace or comment that `text` starts with.
-fn gap_length(text: &[u8]) -> Option<usize> {
+pub(super) fn gap_length(text: &[u8]) -> Option<usize> {
     static COMMENT_END: LazyLock<memmem::Finder<'_>> = LazyLock::new(|| memmem::Finder::new(b"*/"));
     match text {
         [b'/', b'/', ..] => Some(memchr2(b'\n', b'\r', text).unwrap_or(text.len())),
@@ -212,7 +212,7 @@ fn token(text: &[u8], takes_dots: bool) -> Option<(usize, Option<&'static [u8]>)
 }
 
 /// `None` for a literal that is not closed, or is a template.
-fn string_length(text: &[u8], quote: &[u8]) -> Option<usize> {
+pub(super) fn string_length(text: &[u8], quote: &[u8]) -> Option<usize> {
     let mut at = quote.len();
     loop {
         match text.get(at..)? {

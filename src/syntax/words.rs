@@ -3,21 +3,23 @@
 use super::Name;
 
 /// Runs of identifier characters and dots.
-fn runs(text: &[u8]) -> impl Iterator<Item = &str> {
+fn runs(text: &[u8], is_wanted: impl Fn(&[u8]) -> bool) -> impl Iterator<Item = &str> {
     let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.' | 0x80..);
-    let runs = text.split(move |byte| !is_part(byte)).filter(|run| !run.is_empty());
+    let runs = text.split(move |byte| !is_part(byte)).filter(move |run| is_wanted(run));
     runs.flat_map(|run| run.utf8_chunks()).map(|chunk| chunk.valid().trim_matches('.')).filter(|run| !run.is_empty())
 }
 
 pub(super) fn identifiers(text: &[u8]) -> impl Iterator<Item = &str> {
-    let parts = runs(text).flat_map(|run| run.split(['.', '$']));
+    let parts = runs(text, |run| !run.is_empty()).flat_map(|run| run.split(['.', '$']));
     parts.filter(|part| part.starts_with(|first: char| !first.is_ascii_digit()))
 }
 
 /// Names with a dot, such as `shop.Cart` or `shop.checkout`, and every longer-than-one prefix of them.
 pub fn qualified_names(text: &[u8]) -> Vec<Name> {
     let mut names = Vec::new();
-    for run in runs(text).filter(|run| run.contains('.') && run.starts_with(char::is_alphabetic)) {
+    for run in
+        runs(text, |run| run.contains(&b'.')).filter(|run| run.contains('.') && run.starts_with(char::is_alphabetic))
+    {
         let name = run.replace('$', ".");
         // A member may follow the type; a package counts only when it is the whole name.
         let has_type = |end: &usize| name[..*end].split('.').skip(1).any(|part| part.starts_with(char::is_uppercase));

@@ -9,6 +9,8 @@ mod roots;
 mod tests_and_fixtures;
 pub(super) mod text;
 
+use std::cell::Cell;
+
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
@@ -70,11 +72,13 @@ pub fn source(
     code: &Code,
     shape: &mut Shape,
 ) -> Links {
+    // Growing a list anew for each file would cost more than copying it once.
+    thread_local!(static BUFFER: Cell<Vec<Edge>> = const { Cell::new(Vec::new()) });
     let mut linker = Linker {
         program,
         binder: Binder::new(Resolver::new(program), file, &code.locals),
         file,
-        links: Links::default(),
+        links: Links { edges: BUFFER.take(), ..Links::default() },
         from: Key::ALWAYS,
         label: Label::USES,
         binding: 0,
@@ -97,7 +101,9 @@ pub fn source(
     links.looked_up = linker.binder.resolver.looked_up.into_iter().collect();
     let mut seen = FxHashSet::with_capacity_and_hasher(links.edges.len(), Default::default());
     links.edges.retain(|edge| seen.insert(edge.id()));
-    links.edges.shrink_to_fit();
+    let mut buffer = std::mem::take(&mut links.edges);
+    links.edges.append(&mut buffer);
+    BUFFER.set(buffer);
     links
 }
 
