@@ -71,9 +71,9 @@ pub(super) fn extract(language: Language, tree: &Tree<'_>, file_stem: &str) -> F
         match node.role() {
             Role::Package => {
                 extractor.package = signatures::qualified_child(node);
-                if node.child(Role::Annotation).is_some() {
-                    facts.shape.preamble = Print::of(node, &extractor.marks).named;
-                }
+                let annotations = node.children().filter(|child| child.role() == Role::Annotation);
+                facts.shape.preamble =
+                    annotations.map(|annotation| Print::of(annotation, &extractor.marks).named).fold(0, mix);
             }
             Role::Import => facts.outline.imports.push(signatures::import(node)),
             Role::Module => {

@@ -237,13 +237,18 @@ mod tests {
     }
 
     #[test]
+    fn an_annotated_package_is_the_same_in_pieces() {
+        assert!(check(Language::Java, b"@a.Marked(1) package a.b;", "package-info"));
+    }
+
+    #[test]
     fn only_what_the_parser_confirms_is_skipped() {
         for (source, is_skipped) in [
             ("/** LONG */ class A { def b = '''\nLONG \\''' \u{e9}\n''' }", true),
             ("b /* LONG */\n.c() // ' LONG", true),
             ("a = '''LONG''''", false),
             ("a = /b'''c/; LONG; d = /e'''f/", false),
-            ("a = $/ /* /$; LONG; b = ' */ '", false),
+            ("a = $/ /* a /$; LONG; b = ' a */ '", false),
         ] {
             let source = source.replace("LONG", &"run(); ".repeat(20));
             assert!(!as_a_whole(Language::Groovy, source.as_bytes()).unwrap().has_error, "{source}");
