@@ -51,6 +51,14 @@ fn an_inserted_branch_is_told_from_an_edited_line() {
 }
 
 #[test]
+fn a_line_that_only_binds_anew_is_no_covered_line() {
+    let sandbox = recorded_shop();
+    sandbox.replace(RATES, "int BULK", "short BULK");
+    sandbox.write(".testreach/theirs", "ZoneTest");
+    assert_eq!(gaps(&sandbox, &[".testreach/theirs"]), json!([["rebinding", ["shop.PriceTest#bulk"]]]));
+}
+
+#[test]
 fn it_completes_a_selection_and_reports_unknown_names() {
     let sandbox = shop();
     sandbox.replace(PRICE, "EUR", "GBP");

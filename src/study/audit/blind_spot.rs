@@ -66,6 +66,7 @@ impl BlindSpot {
             Some(Cause::NewTest) => (Self::NewTest, None),
             Some(Cause::OneSidedRecord) => (Self::StaleRecord, None),
             Some(Cause::SharedState(at)) => (Self::SharedState, Some(at)),
+            Some(Cause::Ran(at)) if changes[at].kind == ChangeKind::Rebinding => (Self::Rebinding, Some(at)),
             Some(Cause::Ran(at)) => {
                 (if is_insertion(&changes[at]) { Self::NewBranch } else { Self::CoveredLine }, Some(at))
             }
