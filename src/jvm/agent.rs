@@ -49,19 +49,6 @@ const FILES: &[(&str, &str)] = embed![
     "tests.gradle",
 ];
 
-/// HotSpot's optimizing compiler would spend a second on ASM's largest method, which is done before that pays off, and
-/// more on inlining the frameworks into the agent. The limit leaves the method to the quick compiler.
-const FOR_RECORDING: [&str; 3] = [
-    "-XX:CompileCommand=quiet",
-    "-XX:CompileCommand=option,org.objectweb.asm.ClassReader::readCode,intx,MaxNodeLimit,1000",
-    "-XX:CompileCommand=dontinline,testreach.agent.Reflect::*",
-];
-
-/// The options of a test JVM, beside the one that attaches the agent.
-pub(super) fn compiler_options(request: &Request<'_>) -> &'static [&'static str] {
-    if request.record { &FOR_RECORDING } else { &[] }
-}
-
 /// The compiled agent's folder.
 #[derive(Default)]
 pub(super) struct Agent {
