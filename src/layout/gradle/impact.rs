@@ -112,9 +112,13 @@ pub fn catalog_impact(edit: &Edit<'_>) -> BuildImpact {
     };
     let (mut modules, mut names) = (Vec::new(), Vec::new());
     let is_inert_plugin = |key: &str| RULES.build.names_inert_tool(key) && key.to_ascii_lowercase().contains("plugin");
-    // A new version acts through the entries and scripts that are edited to use it.
-    let is_new_version = |key: &str| key.starts_with("versions.") && !old.contains_key(key);
-    for key in differing_keys(&old, &new).filter(|key| !is_inert_plugin(key) && !is_new_version(key)) {
+    // A version that was moved out of an entry counts through that entry. Any other new one may be looked up by name.
+    let is_moved_out = |key: &String| {
+        !old.contains_key(key)
+            && key.starts_with("versions.")
+            && new.values().any(|entry| entry.refers_to.contains(key))
+    };
+    for key in differing_keys(&old, &new).filter(|key| !is_inert_plugin(key) && !is_moved_out(key)) {
         let users = in_both(edit, |layout| layout.gradle.catalog_users.get(key));
         // A library or plugin that no script names may be looked up by a computed name or by an outside plugin.
         let users = users.unwrap_or_else(|| edit.whole_build());

@@ -37,7 +37,8 @@ pub fn hands_on_version(script: &[Statement], has_private_variables: bool) -> bo
             .iter()
             .chain([&statement])
             .any(|part| part.words().find(|word| *word != "project").is_some_and(|word| LABELS.contains(&word)));
-        if reads(statement) && !is_own_setting && !is_label {
+        if reads(statement) && !is_own_setting && (!is_label || around.iter().any(|outer| outer.first_word() == "ext"))
+        {
             readers.push(statement);
         }
     });
@@ -61,7 +62,7 @@ fn reads(statement: &Statement) -> bool {
         Token::Text(text) if text.contains('$') => text.split(|c: char| !c.is_alphanumeric() && c != '_').any(is_name),
         Token::Text(text) => is_name(text),
         Token::Word(word) if word == "version" => is_own_version(&statement.tokens[..at], statement.tokens.get(at + 1)),
-        Token::Word(word) => is_name(word) || word == "properties" || word == "getProperties",
+        Token::Word(word) => is_name(word) || ["properties", "getProperties", "buildInfo"].contains(&word.as_str()),
         Token::Mark(_) => false,
     };
     statement.tokens.iter().enumerate().any(is_read)

@@ -182,6 +182,8 @@ fn a_new_version_matters_only_where_it_is_handed_on() {
         ("test { systemProperty 'shown', version }", "libs/a"),
         ("test { args \"-Dshown=${rootProject.version}\" }", "libs/a"),
         ("test { args isCi ? version : 'none' }", "libs/a"),
+        ("ext { versionName = VERSION_NAME }", "libs/a"),
+        ("springBoot { buildInfo() }", "libs/a"),
         ("processResources { expand(project.properties) }", "libs/a"),
     ] {
         let build = three("allprojects { version = '1.0' }", script);
@@ -202,6 +204,7 @@ fn a_catalog_entry_counts_for_what_it_resolves_to() {
         ("{ module = 'a:b', version = '1' }", ""),
         ("{ name = 'b', group = 'a', version.ref = 'one' }\n[versions]\none = '1'", ""),
         ("{ module = 'a:b', version.ref = 'one' }\n[versions]\none = '2'", "."),
+        ("'a:b:1'\n[versions]\nunnamed = '1'", "."),
         ("{ module = 'a:b', version.strictly = '1' }", "."),
     ] {
         assert_eq!(build.affected(path, "'a:b:1'", entry), expected, "{entry}");
