@@ -18,6 +18,7 @@ const FILES: &[(&str, &str)] = embed![
     "asm.gradle",
     "testreach/agent/Agent.java",
     "testreach/agent/FileReads.java",
+    "testreach/agent/HitScanner.java",
     "testreach/agent/Hook.java",
     "testreach/agent/Hooks.java",
     "testreach/agent/IndirectWork.java",

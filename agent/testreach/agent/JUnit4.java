@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 
 /** Filters and follows JUnit 4, and the JUnit 3 tests that it runs, when the JUnit Platform is not in charge. */
 final class JUnit4 {
@@ -81,6 +82,9 @@ final class JUnit4 {
 
     /** Runs after the build has applied its own filters to the runner. */
     private static Scope filter(Object runner, Scope scope) {
+        if (Selection.acceptsUnseen()) {
+            return scope;
+        }
         for (Object child : Reflect.list(runner, "getChildren")) {
             leavesOf(Reflect.call(runner, "describeChild", child)).forEach(leaf -> Selection.noteOffer(nameOf(leaf)));
         }
@@ -101,10 +105,10 @@ final class JUnit4 {
 
     /** An empty suite takes the place of a test that is not wanted. */
     private static Object filterJUnit3(Object test) throws ReflectiveOperationException {
-        if (!isInCharge() || !Reflect.isA(test, "junit.framework.TestCase")) {
+        if (Selection.acceptsUnseen() || !isInCharge() || !Reflect.isA(test, "junit.framework.TestCase")) {
             return test;
         }
-        TestName name = nameOf(test.getClass(), test.getClass().getName(), Reflect.text(test, "getName"));
+        TestName name = nameOf(test.getClass(), test.getClass().getName(), () -> Reflect.text(test, "getName"));
         if (Selection.accepts(name, Scope.classesAround(Scope.current()), new ArrayList<>())) {
             return test;
         }
@@ -187,22 +191,26 @@ final class JUnit4 {
 
     private static TestName nameOf(Object description) {
         return nameOf((Class<?>) Reflect.call(description, "getTestClass"), Reflect.text(description, "getClassName"),
-                Reflect.text(description, "getMethodName"));
+                () -> Reflect.text(description, "getMethodName"));
+    }
+
+    /** JUnit finds a method's name with a regular expression, so it is not asked where a suite stands for the test. */
+    private static TestName nameOf(Class<?> type, String className, Supplier<String> decorated) {
+        TestName owner = TestName.within(Scope.classesAround(Scope.current()), className, "");
+        boolean hasMethod = type != null && owner.className.equals(className);
+        return hasMethod ? new TestName(className, undecorated(type, decorated.get())) : owner;
     }
 
     /** Runners decorate a method's name as they please: {@code sum[0]}, {@code sum(1, 2) [0]}. */
-    private static TestName nameOf(Class<?> type, String className, String decorated) {
-        String method = "";
-        if (type != null && decorated != null) {
-            Set<String> declared = METHOD_NAMES.computeIfAbsent(type, JUnit4::methodNames);
-            for (int end = decorated.length(); end > 0 && method.isEmpty(); end--) {
-                boolean atBoundary = end == decorated.length() || !Character.isJavaIdentifierPart(decorated.charAt(end));
-                if (atBoundary && declared.contains(decorated.substring(0, end))) {
-                    method = decorated.substring(0, end);
-                }
+    private static String undecorated(Class<?> type, String decorated) {
+        Set<String> declared = METHOD_NAMES.computeIfAbsent(type, JUnit4::methodNames);
+        for (int end = decorated == null ? 0 : decorated.length(); end > 0; end--) {
+            boolean atBoundary = end == decorated.length() || !Character.isJavaIdentifierPart(decorated.charAt(end));
+            if (atBoundary && declared.contains(decorated.substring(0, end))) {
+                return decorated.substring(0, end);
             }
         }
-        return TestName.within(Scope.classesAround(Scope.current()), className, method);
+        return "";
     }
 
     private static Set<String> methodNames(Class<?> type) {

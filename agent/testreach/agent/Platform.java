@@ -30,7 +30,7 @@ final class Platform {
         Hooks.observe(listener, (self, arguments) -> skipped(arguments[0]), "executionSkipped(");
         Hooks.observe(listener, (self, arguments) -> finished(arguments[0], arguments[1]), "executionFinished(");
         Hooks.add(Hook.Kind.RESULT, LAUNCHER + "core.DefaultDiscoveryRequest", "getPostDiscoveryFilters(",
-                (self, result) -> isRunning() || Scope.isInsideTest() ? result[0] : withFilter(self, (List<?>) result[0]));
+                (self, result) -> needsFilter() ? withFilter(self, (List<?>) result[0]) : result[0]);
         if (Settings.isRecording()) {
             // Serial tests get exact records. A build that asks for overlap on the command line gets wider ones.
             System.getProperties().putIfAbsent("junit.jupiter.execution.parallel.enabled", "false");
@@ -39,6 +39,10 @@ final class Platform {
 
     static boolean isRunning() {
         return engine != null;
+    }
+
+    private static boolean needsFilter() {
+        return !isRunning() && !Scope.isInsideTest() && !Selection.acceptsUnseen();
     }
 
     /** Ours goes first, so that it also sees the tests that the build's filters will exclude. */

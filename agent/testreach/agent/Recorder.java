@@ -1,6 +1,5 @@
 package testreach.agent;
 
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -15,16 +14,15 @@ import java.util.Set;
  */
 public final class Recorder {
     private static final Object LOCK = new Object();
-    private static final ByteBuffer HITS = ByteBuffer.wrap(Probes.HITS);
     private static final ThreadLocal<Initializer> INITIALIZER = new ThreadLocal<>();
     private static final Map<String, Integer> ACTORS = new HashMap<>();
     private static final Set<Long> SHARES = new HashSet<>();
     private static final Set<Long> NEEDS = new HashSet<>();
     /** The innermost one of each thread. */
     private static final List<Initializer> RUNNING = new ArrayList<>();
+    private static final HitScanner SCANNER = new HitScanner();
 
     private static int probeCount;
-    private static int[] found = new int[1 << 12];
     private static int outermostActor;
     private static List<Integer> actors;
 
@@ -153,31 +151,11 @@ public final class Recorder {
 
     static void drain() {
         synchronized (LOCK) {
-            int count = 0;
-            for (int first = 0; first < probeCount; first += Long.BYTES) {
-                if (HITS.getLong(first) != 0) {
-                    count = take(first, count);
-                }
-            }
+            int count = SCANNER.take(probeCount);
             if (count > 0) {
-                writeHits(found, count);
+                writeHits(SCANNER.found, count);
             }
         }
-    }
-
-    /** Moves the hits among eight probes to {@link #found}, which has {@code count} so far. Gives the new count. */
-    private static int take(int first, int count) {
-        if (count + Long.BYTES > found.length) {
-            found = Arrays.copyOf(found, 2 * found.length);
-        }
-        int end = count;
-        for (int probe = first; probe < first + Long.BYTES; probe++) {
-            if (Probes.HITS[probe] != 0) {
-                Probes.HITS[probe] = 0;
-                found[end++] = probe;
-            }
-        }
-        return end;
     }
 
     private static void writeHits(int[] probes, int count) {

@@ -27,6 +27,10 @@ public final class Rows {
     }
 
     static void appendEscaped(StringBuilder row, String field) {
+        if (isPlain(field)) {
+            row.append(field);
+            return;
+        }
         for (int i = 0; i < field.length(); i++) {
             int special = PLAIN.indexOf(field.charAt(i));
             if (special < 0) {
@@ -35,6 +39,15 @@ public final class Rows {
                 row.append('\\').append(ESCAPED.charAt(special));
             }
         }
+    }
+
+    private static boolean isPlain(String field) {
+        for (int i = 0; i < PLAIN.length(); i++) {
+            if (field.indexOf(PLAIN.charAt(i)) >= 0) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private static String unescape(String field) {

@@ -55,6 +55,11 @@ final class Selection {
         }
     }
 
+    /** Whether every test runs and none was asked for by name, so that looking at each would only cost time. */
+    static boolean acceptsUnseen() {
+        return !removesTests() && WANTED.isEmpty() && Settings.TASKS.contains(Settings.name);
+    }
+
     static boolean removesTests() {
         return !everything || !Settings.TAGS.isEmpty();
     }

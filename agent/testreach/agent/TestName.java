@@ -1,9 +1,13 @@
 package testreach.agent;
 
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** A concrete class and a bare method name or feature text. The method is empty when no method stands for the test. */
 final class TestName {
+    private static final Map<String, Boolean> IS_OWN = new ConcurrentHashMap<>();
+
     final String className;
     final String method;
 
@@ -28,6 +32,6 @@ final class TestName {
     }
 
     static boolean isOwn(String className) {
-        return Settings.hasPackageOf(className.replace('.', '/'));
+        return IS_OWN.computeIfAbsent(className, name -> Settings.hasPackageOf(name.replace('.', '/')));
     }
 }
