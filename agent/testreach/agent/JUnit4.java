@@ -10,7 +10,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 
 /** Filters and follows JUnit 4, and the JUnit 3 tests that it runs, when the JUnit Platform is not in charge. */
 final class JUnit4 {
@@ -69,10 +68,10 @@ final class JUnit4 {
     }
 
     private static Scope openClass(Object runner) {
-        Object description = Reflect.call(runner, "getDescription");
-        String className = Reflect.text(description, "getClassName");
+        String className = Reflect.text(runner, "getName");
+        Class<?> type = (Class<?>) Reflect.call(Reflect.call(runner, "getTestClass"), "getJavaClass");
         // The runner of one set of parameters is named after them, and stays in its class's scope.
-        if (Reflect.call(description, "getTestClass") == null && Scope.current() != null) {
+        if ((type == null || !type.getName().equals(className)) && Scope.current() != null) {
             return null;
         }
         Scope scope = Scope.openClass(className, Scope.current());
@@ -108,7 +107,7 @@ final class JUnit4 {
         if (Selection.acceptsUnseen() || !isInCharge() || !Reflect.isA(test, "junit.framework.TestCase")) {
             return test;
         }
-        TestName name = nameOf(test.getClass(), test.getClass().getName(), () -> Reflect.text(test, "getName"));
+        TestName name = nameOf(test.getClass(), test.getClass().getName(), Reflect.text(test, "getName"));
         if (Selection.accepts(name, Scope.classesAround(Scope.current()), new ArrayList<>())) {
             return test;
         }
@@ -190,15 +189,16 @@ final class JUnit4 {
     }
 
     private static TestName nameOf(Object description) {
+        // This is `method(class)`. JUnit's own getter takes it apart with a slow regular expression.
+        String display = Reflect.text(description, "getDisplayName");
         return nameOf((Class<?>) Reflect.call(description, "getTestClass"), Reflect.text(description, "getClassName"),
-                () -> Reflect.text(description, "getMethodName"));
+                display.substring(0, Math.max(display.lastIndexOf('('), 0)));
     }
 
-    /** JUnit finds a method's name with a regular expression, so it is not asked where a suite stands for the test. */
-    private static TestName nameOf(Class<?> type, String className, Supplier<String> decorated) {
+    private static TestName nameOf(Class<?> type, String className, String decorated) {
         TestName owner = TestName.within(Scope.classesAround(Scope.current()), className, "");
         boolean hasMethod = type != null && owner.className.equals(className);
-        return hasMethod ? new TestName(className, undecorated(type, decorated.get())) : owner;
+        return hasMethod ? new TestName(className, undecorated(type, decorated)) : owner;
     }
 
     /** Runners decorate a method's name as they please: {@code sum[0]}, {@code sum(1, 2) [0]}. */
