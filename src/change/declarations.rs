@@ -84,17 +84,21 @@ fn one_sided(spot: Spot, is_new: bool) -> Change {
     let mut change = signature_change(kind, &spot, (declaration.first_line, declaration.last_line));
     if !is_new && declaration.kind == DeclarationKind::Method && !declaration.statements.is_empty() {
         let owner = Key::of(&spot.file.shape.declarations[declaration.owner as usize]);
-        let views = [Kind::Methods, Kind::Properties, Kind::SerialVersion].map(|view| owner.with(view));
-        change.edges = vec![lookup_by_name(declaration, owner)];
-        (change.is_in_body, change.seeds_beside_body) = (true, views.into_iter().chain([change.edges[0].to]).collect());
+        let is_accessor = ["get", "is", "set"].iter().any(|verb| declaration.label.starts_with(verb));
+        let views = [Kind::Methods, Kind::SerialVersion].into_iter().chain(is_accessor.then_some(Kind::Properties));
+        change.edges = lookups_by_name(declaration, owner);
+        change.seeds_beside_body = views.map(|view| owner.with(view)).chain([change.edges[0].to]).collect();
+        change.is_in_body = true;
     }
     if is_new { Change { new: Some(spot), ..change } } else { Change { old: Some(spot), ..change } }
 }
 
 /// Leads the tests that may look a member up by its name to a node of its own, even if they never run it.
-fn lookup_by_name(member: &Declaration, owner: Key) -> Edge {
-    let name = Key::named(Kind::Named, member.label.split('(').next().unwrap_or_default());
-    Edge::guarded(name, Key::of(member).with(Kind::Named), owner)
+/// A call by name runs the member, unless a mock or a coerced map takes it.
+fn lookups_by_name(member: &Declaration, owner: Key) -> Vec<Edge> {
+    let (name, to) = (member.label.split('(').next().unwrap_or_default(), Key::of(member).with(Kind::Named));
+    let call = |stand_in| Edge::guarded(Key::named(Kind::Named, name), to, owner.with(stand_in));
+    vec![Edge::guarded(Key::lookup(name), to, owner), call(Kind::Mocked), call(Kind::Constructors)]
 }
 
 /// The members of a new or removed type are listed with it, unless they can write state themselves.
@@ -162,9 +166,9 @@ fn compare(old: Spot, new: Spot, changes: &mut Vec<Change>) {
             _ => &[Kind::Methods, Kind::Mocked],
         };
         let owner = Key::of(&new.file.shape.declarations[after.owner as usize]);
-        let lookup = lookup_by_name(after, owner);
-        let seeds = views.iter().map(|view| owner.with(*view)).chain([lookup.to]).collect();
-        changes.push(Change { seeds, edges: vec![lookup], ..change(ChangeKind::Decoration, &new, header_lines) });
+        let edges = lookups_by_name(after, owner);
+        let seeds = views.iter().map(|view| owner.with(*view)).chain([edges[0].to]).collect();
+        changes.push(Change { seeds, edges, ..change(ChangeKind::Decoration, &new, header_lines) });
     }
     if after.kind == DeclarationKind::Type && has_reordered_fields(&old, &new) {
         changes.push(Change {

@@ -77,6 +77,8 @@ pub enum Ability {
     Runs,
     ReflectsMethods,
     ReflectsFields,
+    /// May read a private static field without naming it.
+    ReflectsStatics,
     ReflectsConstructors,
     ReflectsHeaders,
     ReflectsNested,
@@ -133,6 +135,11 @@ impl Key {
 
     pub fn named(kind: Kind, name: &str) -> Self {
         Self::new(kind, hash_text(name))
+    }
+
+    /// Asking for a member of that name, as against using it.
+    pub fn lookup(member: &str) -> Self {
+        Self::new(Kind::Named, mix(hash_text(member), 1))
     }
 
     pub fn test(class: &str, method: &str) -> Self {

@@ -74,6 +74,9 @@ enum Party {
         class: String,
         module: String,
     },
+    Context {
+        class: String,
+    },
     Ambient {
         module: String,
     },
@@ -130,6 +133,7 @@ impl Coverage {
             "test" => Party::Test { id: TestId { class, method, module }, task: task.to_owned() },
             "initializer" => Party::Initializer { class },
             "fixture" => Party::ClassFixture { class, module },
+            "context" => Party::Context { class },
             "ambient" => Party::Ambient { module },
             _ => Party::Work { name: class },
         };
@@ -254,6 +258,7 @@ fn actor_of(party: Party, tally: &Tally) -> Option<Actor> {
         }
         Party::Initializer { class } => Actor::Initializer { class },
         Party::ClassFixture { class, module } => Actor::ClassFixture { class, module },
+        Party::Context { class } => Actor::Context { class },
         Party::Ambient { module } => Actor::Ambient { module },
         Party::Work { .. } => return None,
     })

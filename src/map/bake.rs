@@ -269,7 +269,7 @@ impl<'a> Wiring<'a> {
         let is_inherited = match edge.label.kind() {
             EdgeKind::Sets | EdgeKind::Clears => return,
             EdgeKind::Feeds => {
-                return self.rules.extend(statement.map(|nodes| Rule {
+                return self.rules.extend(statement.filter(|nodes| nodes.is_inheritable).map(|nodes| Rule {
                     from: self.second_layer(to),
                     to: nodes.may,
                     guard,

@@ -100,8 +100,9 @@ fn producers(index: &Index, actor: &Actor) -> Vec<Key> {
     };
     let found = match actor {
         Actor::Initializer { class } => nearest(Kind::Init, class).map(|init| vec![init]),
+        Actor::Context { class } => nearest(Kind::Fixture, class).map(|fixture| vec![fixture]),
         Actor::ClassFixture { class, .. } => nearest(Kind::Fixture, class).map(|fixture| {
-            // The first class to need a container's context builds it for all the others.
+            // With a container whose cache is not recorded, the first class builds the context for all the others.
             let starts_container = !index.reaching(fixture).is_disjoint(&index.reaching(Ability::Scans.into()));
             std::iter::once(fixture).chain(starts_container.then_some(Ability::Scans.into())).collect()
         }),

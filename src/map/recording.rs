@@ -44,6 +44,8 @@ pub enum Actor {
     ClassFixture { class: String, module: String },
     /// What ran outside every test class: discovery, launcher listeners, suite fixtures.
     Ambient { module: String },
+    /// The building of the cached contexts that a test class asked for, whichever class came first.
+    Context { class: String },
 }
 
 /// The coverage of one source file. Several entries may name the same file.

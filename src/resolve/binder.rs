@@ -167,12 +167,7 @@ impl<'p> Binder<'p> {
             Expr::Lambda { .. } | Expr::MethodReference { .. } => self.value_for(expr, &Ty::Unknown),
             Expr::Assign { target, value, reads } => self.assign(target, value, *reads),
             Expr::Operation { operator, operands } => self.operation(*operator, operands),
-            Expr::Choice { condition, options } => {
-                self.value(condition);
-                let values: Vec<Value> = options.iter().map(|option| self.value(option)).collect();
-                let ty = values.iter().fold(Ty::Null, |ty, value| ty.or(&value.ty));
-                Value { root: values.iter().find_map(|value| value.root), ..ty.into() }
-            }
+            Expr::Choice { condition, options } => self.choice(condition, options, |this, option| this.value(option)),
             Expr::Switch { subject, arms } => self.switch(subject, arms),
             Expr::Declare { local, value } => self.declare(*local, value.as_deref()),
             Expr::Each { local, source } => {
@@ -221,7 +216,13 @@ impl<'p> Binder<'p> {
 
     /// As [`Self::value`], where a lambda takes its parameters' types from `expected`.
     pub(super) fn value_for(&mut self, expr: &Expr, expected: &Ty) -> Value {
-        if self.is_dynamic || !matches!(expr, Expr::Lambda { .. } | Expr::MethodReference { .. }) {
+        if let Expr::Choice { condition, options } = expr
+            && !self.is_dynamic
+            && options.iter().any(Expr::is_function)
+        {
+            return self.choice(condition, options, |this, option| this.value_for(option, expected));
+        }
+        if self.is_dynamic || !expr.is_function() {
             let value = self.value(expr);
             if self.is_dynamic {
                 self.note_coercion(&value.ty, expected);
@@ -231,6 +232,13 @@ impl<'p> Binder<'p> {
         }
         self.function(expr, expected, &[], &mut Default::default());
         expected.clone().into()
+    }
+
+    fn choice(&mut self, condition: &Expr, options: &[Expr], bind: impl Fn(&mut Self, &Expr) -> Value) -> Value {
+        self.value(condition);
+        let values: Vec<Value> = options.iter().map(|option| bind(self, option)).collect();
+        let ty = values.iter().fold(Ty::Null, |ty, value| ty.or(&value.ty));
+        Value { root: values.iter().find_map(|value| value.root), ..ty.into() }
     }
 
     pub(super) fn note_supplied(&mut self, given: &Ty, expected: &Ty) {

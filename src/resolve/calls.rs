@@ -170,9 +170,8 @@ impl Binder<'_> {
 
     fn invoke(&mut self, call: Invocation<'_>, candidates: Candidates) -> Value {
         let program = self.resolver.program;
-        let is_function = |arg: &Expr| matches!(arg, Expr::Lambda { .. } | Expr::MethodReference { .. });
         let args: Vec<Value> =
-            call.args.iter().map(|arg| if is_function(arg) { Value::default() } else { self.value(arg) }).collect();
+            call.args.iter().map(|arg| if arg.is_function() { Value::default() } else { self.value(arg) }).collect();
         let shape = |(arg, value): (&Expr, &Value)| match arg {
             Expr::Lambda { params, .. } => Argument::Function(Some(params.len())),
             Expr::MethodReference { .. } => Argument::Function(None),
@@ -184,7 +183,7 @@ impl Binder<'_> {
             return self.invoke_unknown(call, args);
         }
         let mut inferences: SmallVec<[_; 1]> = chosen.iter().map(|&member| self.infer(member, &call, &args)).collect();
-        for (position, arg) in call.args.iter().enumerate().filter(|(_, arg)| is_function(arg)) {
+        for (position, arg) in call.args.iter().enumerate().filter(|(_, arg)| arg.is_function()) {
             let mut targets =
                 inferences.iter().map(|inference| self.expected(inference, position)).collect::<SmallVec<[Ty; 1]>>();
             targets.iter().for_each(|target| self.note(Target::Mention(target.clone())));
@@ -251,7 +250,7 @@ impl Binder<'_> {
             Owner::Foreign(foreign) | Owner::After(foreign) => Ty::From(foreign.clone()),
             _ => Ty::Unknown,
         };
-        for arg in call.args.iter().filter(|arg| matches!(arg, Expr::Lambda { .. } | Expr::MethodReference { .. })) {
+        for arg in call.args.iter().filter(|arg| arg.is_function()) {
             self.function(arg, &origin, &[], &mut Substitution::new());
         }
         let is_missing = matches!(&owner, Owner::Foreign(foreign) if foreign.is_missing);

@@ -6,7 +6,7 @@ use super::binder::Binder;
 use super::calls::Invocation;
 use super::ty::{MemberId, Substitution, Ty};
 use super::uses::Value;
-use crate::syntax::{Expr, Flags, MemberKind};
+use crate::syntax::{Flags, MemberKind};
 
 /// What is known about the type variables of one call.
 pub(super) struct Inference {
@@ -46,8 +46,7 @@ impl Binder<'_> {
         let spreads = decl.flags.has(Flags::VARARGS) && !passes_array;
         let mut inference = Inference { member, spreads, given, vars, inferred: Substitution::new() };
         if !inference.vars.is_empty() {
-            let is_typed =
-                |position: &usize| !matches!(call.args[*position], Expr::Lambda { .. } | Expr::MethodReference { .. });
+            let is_typed = |position: &usize| !call.args[*position].is_function();
             for position in (0..args.len()).filter(is_typed) {
                 let param = self.resolver.parameter(member, position, spreads);
                 self.unify(param, &args[position].ty, &inference.vars, &mut inference.inferred);

@@ -13,7 +13,7 @@ use super::ty::Foreign;
 pub enum Effect {
     Inert, Exposes, Instantiates, Methods, Fields, Constructors, Headers, Nested, ByName, Loads, Services, Serializes,
     Proxies, Reads, Lists, Scans, Package, Mocks, Real, Suites, Generates, Builds, Closed, Callback,
-    Evaluates, Extends, Once, Inspects, Names, GetsClass, Compares, Finds, OnRequest, Types, Spells,
+    Evaluates, Extends, Once, Inspects, Names, GetsClass, Compares, Finds, OnRequest, Types, Spells, Statics,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,7 +25,8 @@ pub struct Effects {
 }
 
 impl Effects {
-    pub const EXPOSES: Self = Self { effects: 1 << Effect::Exposes as u32, gets: 0, sets: 0 };
+    pub const MANAGES: Self = Self { effects: 1 << Effect::Exposes as u32, gets: 0, sets: 0 };
+    pub const EXPOSES: Self = Self { effects: Self::MANAGES.effects | 1 << Effect::Statics as u32, ..Self::MANAGES };
 
     pub fn has(self, effect: Effect) -> bool {
         self.effects & (1 << effect as u32) != 0
@@ -54,6 +55,11 @@ impl Effects {
             .chain(dots.map(|(end, _)| &class[..end]))
             .filter_map(|prefix| TABLE.entries.get(prefix))
             .find_map(|entry| entry.of_method(method).or(entry.whole))
+    }
+
+    /// Whether the table has that very class, which then exists.
+    pub fn has_entry(class: &str) -> bool {
+        TABLE.entries.contains_key(class)
     }
 
     /// For a class that has one of several names, the effects of them all.
@@ -137,9 +143,14 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
 
 impl Table {
     fn effect(&mut self, word: &'static str) -> Effects {
-        let Some((access, state)) = word.split_once(':') else {
-            let effect: Effect = crate::syntax::by_name(word).expect("the library table uses known effects");
-            return Effects { effects: 1 << effect as u32, ..Effects::default() };
+        let (access, state) = match word.split_once(':') {
+            Some(pair) => pair,
+            None if word == "exposes" => return Effects::EXPOSES,
+            None if word == "manages" => return Effects::MANAGES,
+            None => {
+                let effect: Effect = crate::syntax::by_name(word).expect("the library table uses known effects");
+                return Effects { effects: 1 << effect as u32, ..Effects::default() };
+            }
         };
         if !self.states.contains(&state) {
             self.states.push(state);

@@ -203,6 +203,10 @@ impl<'p> Resolver<'p> {
         let wildcards = outline.imports.iter().filter(|import| import.alias.is_empty() && !import.is_static);
         let mut names: Vec<Name> = wildcards.map(|import| join(&import.path, name)).collect();
         names.retain(|name| !super::jdk::has_package_of(name));
+        // Were there a second class of that name, the compiler would refuse it.
+        if let Some(known) = names.iter().find(|name| Effects::has_entry(name)) {
+            return Ty::foreign(vec![known.clone()], false);
+        }
         for class in site.class.into_iter().flat_map(|class| program.enclosing(class)) {
             for parent in self.parents(class).iter() {
                 if let Ty::Foreign(foreign) = parent {

@@ -176,8 +176,13 @@ impl<'p> Comparison<'p> {
                 widening: scope.widening,
             });
         }
+        // A record is stale once its test reads what changed code can write, even if no test runs that code.
+        let is_never_run = records.is_some_and(|records| records.drifted.is_empty())
+            && effects.iter().all(|effect| {
+                effect.directly.is_empty() && effect.through_state.is_empty() && effect.widening.is_none()
+            });
+        let one_sided = if is_never_run { RoaringBitmap::new() } else { &validity.for_base ^ &validity.for_head };
         let mut selection = Selection::new(self, graph, effects, validity);
-        let one_sided = &selection.validity.for_base ^ &selection.validity.for_head;
         selection.add(&one_sided, Cause::OneSidedRecord);
         selection.finish();
         selection

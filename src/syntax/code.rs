@@ -189,6 +189,10 @@ pub struct New {
 }
 
 impl Expr {
+    pub fn is_function(&self) -> bool {
+        matches!(self, Self::Lambda { .. } | Self::MethodReference { .. })
+    }
+
     /// Calls `visit` on each direct subexpression, in the order of evaluation.
     pub fn for_each_child<'a>(&'a self, mut visit: impl FnMut(&'a Expr)) {
         let (first, second, rest): (Option<&Expr>, Option<&Expr>, &[Expr]) = match self {

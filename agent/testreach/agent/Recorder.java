@@ -76,6 +76,10 @@ public final class Recorder {
         replaceInitializer(INITIALIZER.get().outer);
     }
 
+    static boolean isInInitializer() {
+        return INITIALIZER.get() != null;
+    }
+
     private static void replaceInitializer(Initializer next) {
         synchronized (LOCK) {
             drain();

@@ -65,15 +65,18 @@ final class Scope {
     }
 
     static Scope openClass(String className, Scope parent) {
-        // A library's class in one of the project's suites works for that suite, as its tests do.
-        String owner = TestName.within(classesAround(parent), className, "").className;
-        Scope scope = new Scope(parent, className, null, actor("fixture", owner, ""));
+        Scope scope = new Scope(parent, className, null, actor("fixture", owner(className, parent), ""));
         if (parent != null && parent.className != null && Settings.isRecording()) {
             Recorder.share(scope.actor, parent.actor);
         }
         scope.name = new TestName(className, "");
         classesAround(parent).forEach(outer -> Selection.noteMember(outer, className));
         return scope.claimConstructions().open();
+    }
+
+    /** A library's class in one of the project's suites works for that suite, as its tests do. */
+    private static String owner(String className, Scope parent) {
+        return TestName.within(classesAround(parent), className, "").className;
     }
 
     static Scope openTest(TestName test, Scope parent) {
@@ -101,7 +104,13 @@ final class Scope {
 
     /** For work whose result is cached: all who ask for it inherit the hits of the one time that it was done. */
     static Scope openCached(int work) {
-        Recorder.shareWithCurrent(work);
+        Scope asking = current();
+        if (asking != null && asking.className != null && !Recorder.isInInitializer()) {
+            // Unlike the rest of what a class does outside its tests, this is known to serve no class that did not ask.
+            Recorder.share(actor("context", owner(asking.className, asking.parent), ""), work);
+        } else {
+            Recorder.shareWithCurrent(work);
+        }
         return new Scope(current(), null, null, work).open();
     }
 

@@ -219,7 +219,13 @@ impl Linker<'_> {
             MemberKind::Constructor => Kind::Constructors,
             MemberKind::StaticInit | MemberKind::InstanceInit => return Effects::default(),
         };
-        self.edge(own.with(view), key);
+        // Containers and mappers pass over such a field. Serialization has two of its own.
+        let is_hidden = view == Kind::Fields
+            && decl.is_static()
+            && decl.flags.has(Flags::PRIVATE)
+            && decl.annotations.is_empty()
+            && !decl.name.starts_with("serial");
+        self.edge_if(own.with(view), key, if is_hidden { Ability::ReflectsStatics.into() } else { Key::ALWAYS });
         // `Method.invoke` dispatches as a call does.
         if decl.is_virtual() && !self.program.decl(member.class).flags.has(Flags::FINAL) {
             self.edge(own.with(view), self.slot(member.class, member));

@@ -37,6 +37,7 @@ impl Linker<'_> {
     pub(super) fn runtime_edges(&mut self) {
         let groovy = Ability::RunsGroovy.into();
         self.edge(groovy, extension_key(None));
+        self.edge(groovy, Ability::ReflectsStatics);
         HOOKS.iter().for_each(|hook| self.edge(groovy, Key::named(Kind::Named, hook)));
         for (method, implied) in IMPLIED {
             implied.iter().for_each(|name| self.edge(Key::named(Kind::Named, method), Key::named(Kind::Named, name)));

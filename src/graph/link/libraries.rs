@@ -1,12 +1,16 @@
 //! The edges of calls into libraries and of their annotations, as the library table describes them.
 
+use itertools::Itertools;
+
 use super::dispatch::request_key;
 use super::{Linker, text};
 use crate::graph::node::{Ability, Key, Kind};
 use crate::resolve::{Effect, Effects, LibraryCall, MemberId, Owner, Ty, Value};
-use crate::syntax::{MemberKind, hash_text};
+use crate::syntax::{Import, Local, MemberKind, accessor_name, hash_text};
 
-const ABILITIES: [(Effect, &[Ability]); 16] = [
+const ABILITIES: [(Effect, &[Ability]); 18] = [
+    (Effect::Statics, &[Ability::ReflectsStatics]),
+    (Effect::Fields, &[Ability::ReflectsStatics]),
     (Effect::Spells, &[Ability::NamesCode]),
     (Effect::Types, &[Ability::ReflectsTypes]),
     (Effect::Finds, &[Ability::FindsFiles]),
@@ -44,17 +48,37 @@ const REFLECTION: [(Effect, Option<Kind>, Ability); 5] = [
 ];
 
 impl Linker<'_> {
-    pub(super) fn finds_unknown_library(&mut self) -> bool {
+    /// What the reflecting libraries that the file imports may do with an object.
+    pub(super) fn imported_effects(&mut self, locals: &[Local]) -> Effects {
         let (file, outline) = (self.file, self.program.outline(self.file));
-        outline.imports.iter().any(|import| {
+        let effects_of = |import: &Import| {
             let is_own =
                 |path: &str| crate::resolve::Resolver::new(self.program).qualified(file, path).class().is_some();
             let shares_root = import.path.split('.').take(2).eq(outline.package.split('.').take(2));
             let owner = import.path.rsplit_once('.').filter(|_| import.is_static).map(|(owner, _)| owner);
-            let is_of_project =
-                || (import.alias.is_empty() && shares_root) || is_own(&import.path) || owner.is_some_and(is_own);
-            Effects::of(&import.path, "").has(Effect::Exposes) && !is_of_project()
-        })
+            let supplies_own_class = || {
+                let members = outline.types.iter().flat_map(|decl| &decl.members);
+                let declared = members.flat_map(|member| member.params.iter().chain([&member.ty]));
+                let mut types = declared.chain(locals.iter().map(|local| &local.ty)).map(|ty| &ty.name).unique();
+                types.any(|name| is_own(&format!("{}.{name}", import.path)))
+            };
+            let is_of_project = || {
+                is_own(&import.path)
+                    || owner.is_some_and(is_own)
+                    || (import.alias.is_empty() && (shares_root || supplies_own_class()))
+            };
+            let effects = Effects::of(&import.path, "");
+            let reflects = effects.has(Effect::Exposes) && !is_of_project();
+            reflects.then(|| if effects.has(Effect::Statics) { Effects::EXPOSES } else { Effects::MANAGES })
+        };
+        let mut all = Effects::default();
+        for effects in outline.imports.iter().filter_map(effects_of) {
+            all = all | effects;
+            if all == Effects::EXPOSES {
+                break;
+            }
+        }
+        all
     }
 
     pub(super) fn call_effects(&self, call: &LibraryCall) -> Effects {
@@ -73,8 +97,7 @@ impl Linker<'_> {
                 }
                 Owner::Foreign(foreign) => Effects::of_foreign(foreign, &call.name),
                 Owner::After(foreign) => Effects::of_foreign(foreign, &call.name) | Effects::of_any(&call.name),
-                Owner::Unknown if self.imports_unknown_library => Effects::EXPOSES | Effects::of_any(&call.name),
-                Owner::Unknown => Effects::of_any(&call.name),
+                Owner::Unknown => self.imported_effects | Effects::of_any(&call.name),
             }
     }
 
@@ -163,7 +186,10 @@ impl Linker<'_> {
     fn reflection_edges(&mut self, effects: Effects, call: &LibraryCall) {
         if let Some(name) = call.args.first().and_then(|arg| arg.text.as_ref()).filter(|_| effects.has(Effect::ByName))
         {
-            return self.reach(Key::named(Kind::Named, name));
+            if call.name.ends_with("Property") {
+                ["get", "is", "set"].iter().for_each(|verb| self.reach(Key::lookup(&accessor_name(verb, name))));
+            }
+            return text::member_keys(name).into_iter().for_each(|key| self.reach(key));
         }
         let subject = self.program.class_argument(&call.receiver.ty).filter(|_| call.receiver.is_class_literal);
         for (_, view, ability) in REFLECTION.into_iter().filter(|(effect, ..)| effects.has(*effect)) {
@@ -226,6 +252,9 @@ impl Linker<'_> {
         let guard = Ability::UsesUnknownLibrary.into();
         if effects.has(Effect::Exposes) {
             args.iter().filter(|arg| arg.is_class_literal).for_each(|arg| self.hand_over(effects, arg, guard));
+            if effects.has(Effect::Statics) {
+                self.reach_if(Ability::ReflectsStatics.into(), guard);
+            }
             if effects.has(Effect::Scans) {
                 self.reach_if(Ability::Scans.into(), guard);
                 // Such an annotation can make beans of plain classes.

@@ -15,7 +15,7 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::node::{Ability, Edge, EdgeKind, Key, Kind, Label};
-use crate::resolve::{Binder, ClassId, MemberId, Program, Resolver, Ty};
+use crate::resolve::{Binder, ClassId, Effects, MemberId, Program, Resolver, Ty};
 use crate::syntax::{Code, Language, Name, Shape, hash_text, mix};
 
 /// What linking found, besides edges and the bindings in the shape.
@@ -59,8 +59,8 @@ struct Linker<'p> {
     label: Label,
     /// What the names of the current statement or header are bound to.
     binding: u64,
-    /// Whether a value of unknown type in this file may belong to a library that reflects.
-    imports_unknown_library: bool,
+    /// What a call on a value of unknown type may do, if that belongs to a library which this file imports.
+    imported_effects: Effects,
     is_groovy: bool,
 }
 
@@ -82,10 +82,10 @@ pub fn source(
         from: Key::ALWAYS,
         label: Label::USES,
         binding: 0,
-        imports_unknown_library: false,
+        imported_effects: Effects::default(),
         is_groovy: program.outline(file).language == Some(Language::Groovy),
     };
-    linker.imports_unknown_library = linker.finds_unknown_library();
+    linker.imported_effects = linker.imported_effects(&code.locals);
     let mut start = 0;
     for (decl, index) in program.outline(file).types.iter().zip(0..) {
         let entries = start..start + 1 + decl.members.len();
@@ -178,6 +178,7 @@ impl<'p> Linker<'p> {
         shape.declarations.iter().for_each(|declaration| self.edge(Key::of(declaration), text));
         let exposed = Key::of(&shape.declarations[0]).with(Kind::Exposed);
         code.declared_words.iter().for_each(|word| self.edge(Key::named(Kind::Word, word), exposed));
+        self.edge(text, Ability::ReflectsStatics);
         self.links.edges.extend(text::script_edges(text, &code.words));
     }
 }

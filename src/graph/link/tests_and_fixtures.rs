@@ -80,7 +80,7 @@ impl Linker<'_> {
             }
             Fixture::Container => {
                 (self.from, self.label) = (from, Label::USES);
-                self.gain_abilities(Effects::EXPOSES);
+                self.gain_abilities(Effects::MANAGES);
                 self.reach(Ability::Scans);
                 self.reach(self.class_key(Kind::Exposed, class));
             }

@@ -71,6 +71,11 @@ fn last_word(name: &str) -> &str {
     &name[name.rfind(char::is_uppercase).unwrap_or(0)..]
 }
 
+/// What a test reaches by asking for a member of that name.
+pub fn member_keys(name: &str) -> [Key; 2] {
+    [Key::named(Kind::Named, name), Key::lookup(name)]
+}
+
 pub fn literal_keys(literal: &str, add: &mut dyn FnMut(Key)) {
     if literal.contains('.') {
         qualified_names(literal.as_bytes()).iter().for_each(|name| add(text(name)));
@@ -78,7 +83,7 @@ pub fn literal_keys(literal: &str, add: &mut dyn FnMut(Key)) {
     if let Some((_, member)) =
         literal.split_once('#').filter(|(class, _)| looks_like_class(last_segment(class)) && !class.contains(' '))
     {
-        add(Key::named(Kind::Named, member.split('(').next().unwrap_or(member)));
+        member_keys(member.split('(').next().unwrap_or(member)).into_iter().for_each(&mut *add);
     }
     if literal.len() > LONGEST_PATH || literal.contains(['\n', '<', '"']) || !literal.contains(char::is_alphanumeric) {
         return;

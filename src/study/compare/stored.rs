@@ -30,6 +30,7 @@ enum ActorFields {
     Initializer { class: String },
     ClassFixture { class: String, module: String },
     Ambient { module: String },
+    Context { class: String },
 }
 
 impl From<Recording> for StoredRecording {
