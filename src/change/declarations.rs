@@ -190,6 +190,17 @@ fn compare(old: Spot, new: Spot, changes: &mut Vec<Change>) {
         };
         let (old, new) = (Spot { side: hunk.old, ..old.clone() }, Spot { side: hunk.new, ..new.clone() });
         let located = change(kind, &new, new.lines());
-        changes.push(Change { is_in_body: !before.statements.is_empty(), old: Some(old), new: Some(new), ..located });
+        let located = match stored_literals(&old).filter(|literals| Some(*literals) == stored_literals(&new)) {
+            Some(literals) => Change { seeds: vec![literals], ..located },
+            None => Change { is_in_body: !before.statements.is_empty(), ..located },
+        };
+        changes.push(Change { old: Some(old), new: Some(new), ..located });
+    }
+}
+
+fn stored_literals(spot: &Spot) -> Option<Key> {
+    match &spot.declaration().statements[spot.side.edited.start as usize..spot.side.edited.end as usize] {
+        [only] if only.stores => Some(Key::literals(only)),
+        _ => None,
     }
 }

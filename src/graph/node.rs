@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use strum::FromRepr;
 
-use crate::syntax::{Declaration, DeclarationKind, hash_text, mix};
+use crate::syntax::{Declaration, DeclarationKind, Statement, hash_text, mix};
 
 /// What reaching a node means for a test. Maps store the numbers of the first two, which must stay first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, FromRepr, serde::Serialize, schemars::JsonSchema)]
@@ -52,6 +52,8 @@ pub enum Kind {
     BuildTool,
     /// The part of one member that computes what it writes to one root.
     RootWrite,
+    /// It reads the literals that one statement of a class initializer stores.
+    Literals,
     /// It calls a method on a receiver of some static type.
     Slot,
     /// It uses a member by its name alone.
@@ -135,6 +137,11 @@ impl Key {
 
     pub fn named(kind: Kind, name: &str) -> Self {
         Self::new(kind, hash_text(name))
+    }
+
+    /// For a statement that only [stores](Statement::stores). Its binding tells the field and the constructor.
+    pub fn literals(statement: &Statement) -> Self {
+        Self::new(Kind::Literals, statement.binding)
     }
 
     /// Asking for a member of that name, as against using it.

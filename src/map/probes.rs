@@ -101,6 +101,12 @@ impl Probes<'_> {
                 .flatten(),
             false => self.actors(declaration.first_line, declaration.last_line),
         };
+        // The class's initializer runs the line on which a field's function is made.
+        if declaration.kind == DeclarationKind::Field {
+            let made = declaration.statements[0].first_line;
+            let on_that_line = declaration.statements.iter().take_while(|statement| statement.first_line == made);
+            observed[..on_that_line.count()].fill(None);
+        }
         // OpenClover does not probe field initializers, and enters a constructor only after its `super(...)`.
         if self.instrumenter == Instrumenter::OpenClover
             && (is_initializer || declaration.kind == DeclarationKind::Constructor)

@@ -17,7 +17,7 @@ pub struct Use {
 }
 
 impl Use {
-    /// A constant's value has no statements of its own, even where a lambda in it does.
+    /// A field's value has statements only if it is one function, not for the functions inside it.
     pub fn statement_in(&self, member: &crate::syntax::Declaration) -> Option<u32> {
         self.statement.filter(|_| !member.statements.is_empty())
     }

@@ -158,11 +158,17 @@ impl Binder<'_> {
 
     /// `callee` is the project's own method, if it is one.
     fn note_kept_result(&mut self, call: &Invocation<'_>, args: &[Value], callee: Option<MemberId>) {
-        let Some(latest) = self.functions.last() else { return };
-        let is_written_here = latest.start >= call.operands;
         let program = self.resolver.program;
+        let is_written_here = self.functions.last().is_some_and(|latest| latest.start >= call.operands);
         let mut classes = args.iter().filter_map(|arg| arg.ty.class());
-        if !is_written_here && !classes.any(|class| self.resolver.functional_method(class).is_some()) {
+        let takes_function = is_written_here
+            || (!self.functions.is_empty() && classes.any(|class| self.resolver.functional_method(class).is_some()));
+        let first = if is_written_here { call.operands } else { 0 };
+        let written = self.functions.iter().filter(|function| takes_function && function.start >= first).cloned();
+        let is_held = |at: &usize| matches!(self.uses[*at].target, Target::Field(field) if program.member(field).flags.has(Flags::FUNCTION));
+        let held = (call.operands..self.uses.len()).filter(is_held).map(|at| at..at + 1);
+        let functions: Vec<_> = written.chain(held).collect();
+        if functions.is_empty() {
             return;
         }
         let is_initializer =
@@ -180,10 +186,7 @@ impl Binder<'_> {
             members.any(|(_, decl)| decl.flags.has(Flags::MEMOIZES))
         });
         if is_keeper || makes_keeper || MUTATORS.keeps_results(call.name) {
-            let first = if is_written_here { call.operands } else { 0 };
-            for function in self.functions.clone().into_iter().filter(|function| function.start >= first) {
-                self.note(Target::KeptResult(function));
-            }
+            functions.into_iter().for_each(|function| self.note(Target::KeptResult(function)));
         }
     }
 

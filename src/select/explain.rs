@@ -48,6 +48,7 @@ fn meaning(kind: Kind) -> Option<&'static str> {
         | Kind::Type
         | Kind::Class
         | Kind::Shared
+        | Kind::Literals
         | Kind::BuildTool
         | Kind::Test
         | Kind::ClassOfInstance

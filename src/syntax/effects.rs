@@ -15,6 +15,7 @@ pub struct Mutators {
     exposing: Vec<&'static str>,
     harmless: Vec<&'static str>,
     immutable: Vec<&'static str>,
+    wrapping: Vec<&'static str>,
 }
 
 pub static MUTATORS: LazyLock<Mutators> = LazyLock::new(|| {
@@ -30,6 +31,7 @@ pub static MUTATORS: LazyLock<Mutators> = LazyLock::new(|| {
         exposing: list("exposing:"),
         harmless: list("harmless:"),
         immutable: list("immutable:"),
+        wrapping: list("wrapping:"),
     }
 });
 
@@ -62,6 +64,10 @@ impl Mutators {
         self.exposing.contains(&method)
     }
 
+    fn wraps(&self, class: &str, method: &str) -> bool {
+        self.wrapping.iter().any(|entry| entry.split_once('.') == Some((class, method)))
+    }
+
     pub fn is_immutable(&self, simple_type_name: &str) -> bool {
         self.immutable.contains(&simple_type_name)
     }
@@ -75,6 +81,11 @@ pub(super) fn outer_statics(types: &[TypeDecl], decl: &TypeDecl) -> Vec<MemberDe
 }
 
 pub(super) fn summarize(decl: &mut TypeDecl, bodies: &[Body], outer_statics: &[MemberDecl], locals: &[Local]) {
+    for (member, body) in decl.members.iter_mut().zip(bodies) {
+        if member.kind == MemberKind::Constructor && body.code.iter().all(stores_argument) {
+            member.flags |= Flags::STORES;
+        }
+    }
     let is_method = |index: &usize| decl.members[*index].kind == MemberKind::Method && !bodies[*index].code.is_empty();
     let mut pending: Vec<usize> = (0..bodies.len()).filter(is_method).collect();
     // Effects pass from callee to caller; real chains within one type are short.
@@ -101,6 +112,21 @@ pub(super) fn summarize(decl: &mut TypeDecl, bodies: &[Body], outer_statics: &[M
             break;
         }
     }
+}
+
+/// `this.name = name`, or `this.names = List.of(names)`.
+fn stores_argument(statement: &Expr) -> bool {
+    let Expr::Statement { parts, .. } = statement else { return false };
+    let [Expr::Assign { target, value, reads: false }] = &parts[..] else { return false };
+    let stored = match &**value {
+        Expr::Call(call) => match (&call.object, &call.args[..]) {
+            (Some(Expr::Name(class)), [only]) if MUTATORS.wraps(class, &call.name) => only,
+            _ => return false,
+        },
+        other => other,
+    };
+    matches!(&**target, Expr::Field { object, .. } if matches!(**object, Expr::This))
+        && matches!(stored, Expr::Local { .. })
 }
 
 /// Whether a write under a condition looks like filling a cache, which no caller's argument can spoil.

@@ -5,7 +5,7 @@ use super::extractor::{Extractor, OpenMember};
 use super::fingerprint::{Mark, Print};
 use super::members::{blank, declaration_kind};
 use super::outline::{Flags, MemberDecl, MemberKind, TypeRef, looks_like_class};
-use super::shape::{Declaration, DeclarationKind, StatementKind};
+use super::shape::{Declaration, DeclarationKind, Statement, StatementKind};
 use super::tree::Node;
 use super::vocabulary::{Role, Slot};
 use super::{Name, mix, signatures};
@@ -48,6 +48,12 @@ fn is_inert(value: Node<'_>) -> bool {
         Role::NewArray => value.get(Slot::Value).is_some_and(is_inert),
         _ => false,
     }
+}
+
+/// Whether the statements are the body of the value, which is then compared and recorded as a method's is.
+fn is_one_function(value: Node<'_>, statements: &[Statement]) -> bool {
+    matches!(value.role(), Role::Lambda | Role::Closure)
+        && statements.first().is_some_and(|body| body.nested as usize + 1 == statements.len())
 }
 
 fn is_constant_name(name: Node<'_>) -> bool {
@@ -97,6 +103,7 @@ impl Extractor {
                 ..MemberDecl::default()
             };
             let mut body = Body { annotations: self.annotations(node), ..Body::default() };
+            let mut function = OpenMember::default();
             let mut header = mix(mix(shared.header, field.ty.dims.into()), flags.has(Flags::FINAL).into());
             if let Some(value) = declarator.get(Slot::Value) {
                 let has_constant_type = field.ty.dims == 0 && CONSTANT_TYPES.contains(&field.ty.simple_name());
@@ -111,6 +118,10 @@ impl Extractor {
                 if is_constant || is_inert {
                     self.open_member(owner, field.name.clone());
                     body.code = vec![self.initial_value(value, &field.ty)];
+                    if is_one_function(value, &self.member.statements) {
+                        function = std::mem::take(&mut self.member);
+                        field.flags |= Flags::FUNCTION;
+                    }
                     let print = mix(Print::of(value, &self.marks).named, self.member.body_hash);
                     // Initializers that run before it see the field's default value, as it sees theirs.
                     let earlier = &self.types[owner as usize].decl.members;
@@ -132,7 +143,8 @@ impl Extractor {
                     });
                 }
             }
-            let declaration = Declaration { label: field.name.clone(), header, ..shared.clone() };
+            let (label, OpenMember { statements, body_hash, .. }) = (field.name.clone(), function);
+            let declaration = Declaration { label, header, body: body_hash, statements, ..shared.clone() };
             self.add_member(owner, field, body, declaration);
         }
     }

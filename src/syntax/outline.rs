@@ -211,9 +211,12 @@ impl Flags {
     pub const SETS_STATIC: Self = Self(1 << 12);
     /// Its only writes fill a cache, so callers cannot change what is stored.
     pub const MEMOIZES: Self = Self(1 << 13);
-
     /// A Groovy trait: an interface that has state.
     pub const TRAIT: Self = Self(1 << 14);
+    /// A constructor that does nothing but put its arguments into fields.
+    pub const STORES: Self = Self(1 << 15);
+    /// A field whose value is a function with statements.
+    pub const FUNCTION: Self = Self(1 << 16);
 
     /// Changes the state of the argument at `position`. The last flag serves all later positions.
     pub fn mutates_argument(position: usize) -> Self {

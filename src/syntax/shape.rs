@@ -63,6 +63,8 @@ pub struct Statement {
     pub kind: StatementKind,
     /// Whether it, or a statement in it, returns, throws, breaks or continues.
     pub jumps: bool,
+    /// Whether it only puts literals into a new object, and that into a static field. Set by the graph stage.
+    pub stores: bool,
     pub first_line: u32,
     pub last_line: u32,
     /// How many statements follow that are nested in it.

@@ -47,7 +47,8 @@ impl Extractor {
 
     pub fn open_statement(&mut self, kind: StatementKind, node: Node<'_>) -> usize {
         let (first_line, last_line) = (node.first_line(), node.last_line());
-        let statement = Statement { kind, jumps: false, first_line, last_line, nested: 0, syntax: 0, binding: 0 };
+        let statement =
+            Statement { kind, jumps: false, stores: false, first_line, last_line, nested: 0, syntax: 0, binding: 0 };
         self.member.statements.push(statement);
         self.member.statements.len() - 1
     }

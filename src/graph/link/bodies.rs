@@ -26,6 +26,8 @@ impl Linker<'_> {
             self.binding = *binding;
             match (&used.target, unkept.iter().find(|(position, _)| *position == at)) {
                 (target, Some(&(_, is_named))) => self.unkept_class_edges(target, statement, is_named),
+                // Filling a field is not reading it.
+                (Target::Field(field), _) if decl.flags.has(Flags::STORES) => self.bind_member(*field),
                 // Its readers have the text themselves, unless they know it only by its name.
                 (Target::Text(literal), _) if decl.kind == MemberKind::Field && !decl.value.is_empty() => {
                     self.label = Label::USES;
@@ -45,6 +47,9 @@ impl Linker<'_> {
         self.root_edges(&bound.body, &starts, declaration, !decl.annotations.is_empty());
         self.kept_result_edges(&bound.body, &starts, declaration);
         self.bean_edges(member, &bound.body);
+        if decl.kind == MemberKind::StaticInit && !self.is_groovy {
+            self.literal_edges(body, &bound.body, declaration);
+        }
 
         let class = |kind| self.class_key(kind, member.class);
         let (init, live) = (class(Kind::Init), class(Kind::Live));

@@ -5,6 +5,7 @@ mod classes;
 mod dispatch;
 mod dynamic;
 mod libraries;
+mod literals;
 mod roots;
 mod tests_and_fixtures;
 pub(super) mod text;
