@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::statements::{align, whole};
 use super::{Change, ChangeKind, Side, Spot, Version};
 use crate::graph::{Edge, Key, Kind};
-use crate::syntax::{Declaration, DeclarationKind};
+use crate::syntax::{Declaration, DeclarationKind, StatementKind};
 
 /// The changes from `old` to `new`, which hold every source file that may differ. A declaration that only moved,
 /// within its file or to another, is no change.
@@ -200,7 +200,7 @@ fn compare(old: Spot, new: Spot, changes: &mut Vec<Change>) {
 
 fn stored_literals(spot: &Spot) -> Option<Key> {
     match &spot.declaration().statements[spot.side.edited.start as usize..spot.side.edited.end as usize] {
-        [only] if only.stores => Some(Key::literals(only)),
+        [only] if only.kind == StatementKind::Storing => Some(Key::literals(only)),
         _ => None,
     }
 }

@@ -8,7 +8,7 @@ use schemars::generate::SchemaSettings;
 
 use super::arguments::Arguments;
 use super::{Exit, print};
-use crate::report::{audit, brief, comparison, coverage, explanation, graph, impact, run, selection, status};
+use crate::report::{audit, brief, comparison, coverage, explanation, graph, impact, plan, run, selection, status};
 
 #[derive(Args)]
 pub struct CompletionsArguments {
@@ -66,7 +66,7 @@ pub fn schema(arguments: &SchemaArguments) -> Result<Exit> {
     let schema = match arguments.output {
         Output::Select => generator.into_root_schema_for::<selection::SelectionReport>(),
         Output::Run => generator.into_root_schema_for::<run::RunReport>(),
-        Output::Plan => generator.into_root_schema_for::<run::PlanReport>(),
+        Output::Plan => generator.into_root_schema_for::<plan::PlanReport>(),
         Output::Explain => generator.into_root_schema_for::<explanation::ExplanationReport>(),
         Output::Coverage => generator.into_root_schema_for::<coverage::CoverageReport>(),
         Output::Impact => generator.into_root_schema_for::<impact::ImpactReport>(),

@@ -80,7 +80,7 @@ pub fn explain(project: &Project, arguments: &ExplainArguments) -> Result<Exit> 
     let selection = comparison.select();
     let mut tests = selection.find(&arguments.test)?;
     tests.sort_by_key(|test| !selection.tests.contains(*test));
-    let shown = tests.iter().take(if arguments.output.verbose { usize::MAX } else { 4 });
+    let shown = tests.iter().take(report::at_most(4, arguments.output.verbose));
     let report = ExplanationReport::new(tests.len(), shown.map(|test| selection.explain(*test)).collect());
     print(&match arguments.output.format {
         Format::Human => report.human(),

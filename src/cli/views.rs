@@ -105,7 +105,7 @@ pub struct ImpactArguments {
 
 /// Unless `is_verbose`, only the first `entry_points` get their paths and a few tests.
 fn impact_report(evidence: &Evidence<'_>, entry_points: usize, is_verbose: bool) -> ImpactReport {
-    let limit = |few: usize| if is_verbose { usize::MAX } else { few };
+    let limit = |few| report::at_most(few, is_verbose);
     ImpactReport::new(
         evidence.comparison,
         evidence.impact(Detail { entry_points: limit(entry_points), tests: limit(2), nodes: limit(1000) }),

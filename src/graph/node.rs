@@ -139,7 +139,7 @@ impl Key {
         Self::new(kind, hash_text(name))
     }
 
-    /// For a statement that only [stores](Statement::stores). Its binding tells the field and the constructor.
+    /// For a statement that only stores literals. Its binding tells the field and the constructor.
     pub fn literals(statement: &Statement) -> Self {
         Self::new(Kind::Literals, statement.binding)
     }

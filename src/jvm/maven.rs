@@ -35,10 +35,12 @@ pub(super) fn task_of(name: &str) -> &str {
     }
 }
 
-/// Whether Failsafe's default patterns take a class.
-pub(super) fn is_integration_test(class: &str) -> bool {
+/// The task whose default patterns take a class, unless that task was asked for.
+pub(super) fn other_task(class: &str, request: &Request<'_>) -> Option<String> {
     let name = sources::top_level(class).rsplit('.').next().unwrap_or_default();
-    name.starts_with("IT") || name.ends_with("IT") || name.ends_with("ITCase")
+    let is_integration_test = name.starts_with("IT") || name.ends_with("IT") || name.ends_with("ITCase");
+    let task = if is_integration_test { FAILSAFE_TASK } else { DEFAULT_TASK };
+    request.tasks_or_default().into_iter().all(|asked| task_of(asked) != task).then(|| task.to_owned())
 }
 
 pub(super) fn command_line(request: &Request<'_>, pass: &Pass) -> Vec<String> {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use std::{env, iter};
 
 use super::pass::Pass;
-use super::{JvmError, gradle, junit, maven};
+use super::{JvmError, Reason, gradle, junit, maven};
 use crate::layout::{BuildTool, Layout};
 use crate::suite::TestId;
 
@@ -94,6 +94,13 @@ impl<'a> Request<'a> {
             |word: &String| if word.contains(char::is_whitespace) { format!("\"{word}\"") } else { word.clone() };
         let lines = commands.iter().map(|words| words.iter().map(quoted).collect::<Vec<_>>().join(" "));
         Ok(lines.collect::<Vec<_>>().join("\n"))
+    }
+
+    /// Why a test has no result although all were to run.
+    pub fn why_left_out(&self, test: &TestId) -> Reason {
+        let tool = self.layout.module_at(&test.module).map(|module| self.layout.modules[module as usize].tool);
+        let is_maven = tool.is_some_and(|tool| self.runner_for(tool) == Runner::Maven);
+        maven::other_task(&test.class, self).filter(|_| is_maven).map_or(Reason::Excluded, Reason::OtherTask)
     }
 
     pub(super) fn runner_for(&self, tool: BuildTool) -> Runner {

@@ -151,15 +151,10 @@ impl Tally {
     }
 
     fn other_task(&self, test: &TestId, pass: &Pass, request: &Request<'_>) -> Option<String> {
-        let asked = pass.tasks(request);
         if pass.runner == Runner::Maven {
-            let task = if maven::is_integration_test(&test.class) {
-                maven::FAILSAFE_TASK
-            } else {
-                super::request::DEFAULT_TASK
-            };
-            return (!asked.contains(&task)).then(|| task.to_owned());
+            return maven::other_task(&test.class, request);
         }
+        let asked = pass.tasks(request);
         let file = top_level(&test.class).replace('.', "/");
         let has_source = |dir: &String| {
             ["java", "groovy", "kt", "scala"]

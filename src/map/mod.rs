@@ -13,6 +13,7 @@ mod instances;
 mod lookup;
 mod probes;
 pub mod recording;
+mod wiring;
 
 use roaring::RoaringBitmap;
 use serde::{Deserialize, Serialize};

@@ -4,8 +4,8 @@ use roaring::RoaringBitmap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::selection::MapReport;
-use super::{SCHEMA, count, printable, section};
+use super::selection::{MapReport, NOTHING_TO_COMPARE};
+use super::{SCHEMA, at_most, count, printable, section};
 use crate::select::{Hop, Selection};
 use crate::study::audit::{BlindSpot, Gap, Matched};
 
@@ -74,7 +74,7 @@ impl AuditReport {
     }
 
     pub fn human(&self, is_verbose: bool) -> String {
-        let limit = |lines: usize| if is_verbose { usize::MAX } else { lines };
+        let limit = |lines| at_most(lines, is_verbose);
         let mut text = format!("{}\n", self.headline());
         for same in self.gaps.chunk_by(|first, second| first.blind_spot == second.blind_spot) {
             let (spot, tests) = (same[0].blind_spot, same.iter().map(|gap| gap.test_count).sum::<u64>());
@@ -95,9 +95,7 @@ impl AuditReport {
         let theirs =
             format!("{} picks {} of {}", printable(&self.audited), self.their_tests, count(self.total_tests, "test"));
         match self.left_out {
-            0 if self.nothing_to_compare => {
-                "Nothing to compare: the base and the head are the same. Name another base with --base.".into()
-            }
+            0 if self.nothing_to_compare => NOTHING_TO_COMPARE.into(),
             0 => format!("No gap: {theirs}, with all {} that the change can affect.", self.needed_tests),
             left_out => format!(
                 "{} left out: {theirs}, and the change can affect {}.",

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::coverage::share;
-use super::{SCHEMA, count, printable, section, shell_word};
+use super::{SCHEMA, at_most, count, printable, section, shell_word};
 use crate::study::brief::{Brief, Way};
 use crate::study::evidence::State;
 use crate::study::surroundings::Collaborator;
@@ -54,7 +54,7 @@ fn way(way: &Way, indent: &str) -> String {
 }
 
 fn human(brief: &Brief, is_verbose: bool) -> String {
-    let limit = |lines: usize| if is_verbose { usize::MAX } else { lines };
+    let limit = |lines| at_most(lines, is_verbose);
     let mut text: String = [
         format!("{}  ({}, module {})", brief.class, brief.path, brief.module),
         format!("{} {}", if brief.test_file.exists { "Extend" } else { "Create" }, brief.test_file.path),

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::markup::{annotation, code, table};
-use super::{SCHEMA, count, printable, section};
+use super::{SCHEMA, at_most, count, printable, section};
 use crate::select::Comparison;
 use crate::study::coverage::{Counts, FileCoverage, Gap};
 use crate::study::evidence::State;
@@ -139,7 +139,7 @@ impl CoverageReport {
     }
 
     pub fn human(&self, is_verbose: bool) -> String {
-        let limit = if is_verbose { usize::MAX } else { 12 };
+        let limit = at_most(12, is_verbose);
         let all = self.all_lines_reason.iter().map(|why| format!("Every line counts: {}", printable(why)));
         let file = |file: &FileReport| format!("{:>6}  {}  {}", shown(file.percent), file.path, share(file.lines));
         let gap = |gap: &Gap| format!("{}  {}; {}", gap.location(), gap.describe(), gap.advice());
@@ -149,7 +149,7 @@ impl CoverageReport {
     }
 
     pub fn markdown(&self, is_verbose: bool) -> String {
-        let limit = if is_verbose { usize::MAX } else { 40 };
+        let limit = at_most(40, is_verbose);
         let all = self.all_lines_reason.iter().map(|why| format!("Every line counts: {}", code(why)));
         let summary: Vec<String> = self.summary().into_iter().chain(all).collect();
         let file = |file: &FileReport| [code(&file.path), shown(file.percent), share(file.lines), share(file.branches)];

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::markup::{code, table};
-use super::{SCHEMA, count, printable, section};
+use super::{SCHEMA, at_most, count, printable, section};
 use crate::select::Comparison;
 use crate::study::impact::{EntryPoint, Impact};
 
@@ -79,7 +79,7 @@ impl ImpactReport {
     }
 
     pub fn human(&self, is_verbose: bool) -> String {
-        let limit = |lines: usize| if is_verbose { usize::MAX } else { lines };
+        let limit = |lines| at_most(lines, is_verbose);
         let (first, rest) = self.entry_points.split_at(limit(Self::IN_FULL).min(self.entry_points.len()));
         let short = |one: &EntryPoint| {
             format!("{}  ({}{})", one.title(), one.tested_by(), if one.direct { "" } else { ", indirectly" })
@@ -92,11 +92,7 @@ impl ImpactReport {
     }
 
     pub fn markdown(&self, is_verbose: bool) -> String {
-        format!(
-            "### Impact of the change\n\n{}\n{}",
-            self.headline(),
-            self.tables(if is_verbose { usize::MAX } else { 40 })
-        )
+        format!("### Impact of the change\n\n{}\n{}", self.headline(), self.tables(at_most(40, is_verbose)))
     }
 
     pub(super) fn tables(&self, limit: usize) -> String {

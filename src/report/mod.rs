@@ -9,6 +9,7 @@ pub mod graph;
 pub mod impact;
 mod markup;
 pub mod page;
+pub mod plan;
 pub mod review;
 pub mod run;
 pub mod run_xml;
@@ -69,6 +70,11 @@ pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
     let number = number.try_into().unwrap_or(u64::MAX);
     let plural = if noun.ends_with('s') { "es" } else { "s" };
     format!("{number} {noun}{}", if number == 1 { "" } else { plural })
+}
+
+/// How many items of a list are shown.
+pub fn at_most(few: usize, is_verbose: bool) -> usize {
+    if is_verbose { usize::MAX } else { few }
 }
 
 /// Indented lines under a heading, at most `limit` of them.

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::impact::ImpactReport;
 use super::selection::{SelectionReport, headline};
-use super::{count, short_commit};
+use super::{at_most, count, short_commit};
 use crate::change::Change;
 use crate::select::{Cause, Effect, Explanation, Mark, Selection};
 use crate::study::coverage::{FileCoverage, Gap};
@@ -93,7 +93,7 @@ pub fn html(
     is_verbose: bool,
 ) -> String {
     let mut files: BTreeMap<&str, File<'_>> = BTreeMap::new();
-    let mut budget = if is_verbose { usize::MAX } else { MAX_ROWS };
+    let mut budget = at_most(MAX_ROWS, is_verbose);
     for diff in diffs {
         let path = selection.comparison.head.path(diff.file);
         let mut rows = rows(diff, coverage.iter().find(|lines| lines.file == diff.file));
@@ -177,8 +177,8 @@ fn paths(selection: &Selection<'_>, is_verbose: bool) -> Vec<(Explanation, usize
     }
     let mut groups: Vec<(u32, usize)> = groups.into_values().collect();
     groups.sort_by_key(|(_, tests)| std::cmp::Reverse(*tests));
-    groups.truncate(if is_verbose { usize::MAX } else { MAX_PATHS });
-    let limit = if is_verbose { usize::MAX } else { MAX_SEARCHED_NODES / groups.len().max(1) };
+    groups.truncate(at_most(MAX_PATHS, is_verbose));
+    let limit = at_most(MAX_SEARCHED_NODES / groups.len().max(1), is_verbose);
     groups.into_iter().map(|(test, tests)| (selection.explain_within(test, limit), tests - 1)).collect()
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::at_most;
 use super::impact::ImpactReport;
 use super::markup::{code, table};
 use super::selection::{ChangeReport, SelectionReport, headline};
@@ -16,7 +17,7 @@ pub fn markdown(
     impact: &ImpactReport,
     is_verbose: bool,
 ) -> String {
-    let limit = if is_verbose { usize::MAX } else { ROWS };
+    let limit = at_most(ROWS, is_verbose);
     let headline = match &report.run_all_reason {
         Some(why) => format!("All {} are selected: {}", super::count(report.total_tests, "test"), code(why)),
         None => headline(report),

@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{SCHEMA, count, printable, section, short_commit};
+use super::{SCHEMA, at_most, count, printable, section, short_commit};
 use crate::change::ChangeKind;
 use crate::select::{Comparison, Mark, NamedTest, Selection, Validity};
 
+pub(super) const NO_TESTS: &str = "No tests were found; `testreach status` shows what was.";
 pub(super) const NOTHING_TO_COMPARE: &str =
     "Nothing to compare: the base and the head are the same. Name another base with --base.";
 
@@ -187,7 +188,7 @@ pub fn list(selection: &Selection<'_>, named: &[NamedTest]) -> String {
 
 /// One screen, unless `is_verbose`.
 pub fn human(selection: &Selection<'_>, report: &SelectionReport, is_verbose: bool) -> String {
-    let limit = |lines: usize| if is_verbose { usize::MAX } else { lines };
+    let limit = |lines| at_most(lines, is_verbose);
     let base = match &report.base {
         _ if selection.comparison.is_what_if => "none; the named lines are taken as changed".into(),
         Some(commit) => format!("{} ({})", short_commit(commit), printable(&report.base_origin)),
@@ -221,7 +222,7 @@ pub fn human(selection: &Selection<'_>, report: &SelectionReport, is_verbose: bo
 pub(super) fn headline(report: &SelectionReport) -> String {
     let total = count(report.total_tests, "test");
     match &report.run_all_reason {
-        _ if report.total_tests == 0 => "No tests were found; `testreach status` shows what was.".into(),
+        _ if report.total_tests == 0 => NO_TESTS.into(),
         Some(why) => format!("All {total} are selected: {}", printable(why)),
         None if report.nothing_to_compare && report.test_count == 0 => NOTHING_TO_COMPARE.into(),
         None if report.test_count == 0 && report.named_test_count > 0 => {

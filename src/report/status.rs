@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::selection::MapReport;
-use super::{SCHEMA, count, printable, section};
+use super::{SCHEMA, at_most, count, printable, section};
 use crate::graph::Reading;
 use crate::select::Comparison;
 
@@ -92,7 +92,7 @@ impl StatusReport {
     }
 
     pub fn human(&self, is_verbose: bool) -> String {
-        let limit = if is_verbose { usize::MAX } else { 6 };
+        let limit = at_most(6, is_verbose);
         let mut text = format!("Project: {}\n", printable(&self.root));
         text += &format!(
             "Sources: {} Java, {} Groovy, {} in other languages\n",

@@ -54,7 +54,7 @@ impl Effects {
         std::iter::once(class)
             .chain(dots.map(|(end, _)| &class[..end]))
             .filter_map(|prefix| TABLE.entries.get(prefix))
-            .find_map(|entry| entry.of_method(method).or(entry.whole))
+            .find_map(|entry| entry.methods.matching(method).next().or(entry.whole))
     }
 
     /// Whether the table has that very class, which then exists.
@@ -80,11 +80,7 @@ impl Effects {
 
     /// For a receiver of unknown type, what any method of that name is listed as doing.
     pub fn of_any(method: &str) -> Self {
-        TABLE
-            .by_method
-            .iter()
-            .filter(|(pattern, _)| matches(pattern, method))
-            .fold(Self::default(), |all, (_, one)| all | *one)
+        TABLE.reflective.matching(method).fold(Self::default(), |all, one| all | one)
     }
 }
 
@@ -103,24 +99,40 @@ fn state_names(bits: u16) -> impl Iterator<Item = &'static str> {
 #[derive(Default)]
 struct Entry {
     whole: Option<Effects>,
-    methods: Vec<(&'static str, Effects)>,
+    methods: Methods,
 }
 
-impl Entry {
-    fn of_method(&self, method: &str) -> Option<Effects> {
-        self.methods.iter().find(|(pattern, _)| matches(pattern, method)).map(|(_, effects)| *effects)
+#[derive(Default)]
+struct Methods {
+    by_name: FxHashMap<&'static str, Effects>,
+    /// For the names that are written with a `*`.
+    by_start: Vec<(&'static str, Effects)>,
+}
+
+impl Methods {
+    fn add(&mut self, patterns: &'static str, effects: Effects) {
+        for pattern in patterns.split_terminator(',') {
+            match pattern.strip_suffix('*') {
+                Some(start) => self.by_start.push((start, effects)),
+                None => _ = self.by_name.entry(pattern).and_modify(|all| *all = *all | effects).or_insert(effects),
+            }
+        }
     }
-}
 
-fn matches(pattern: &str, method: &str) -> bool {
-    pattern.strip_suffix('*').map_or(pattern == method, |start| method.starts_with(start))
+    /// The line for that very name comes first.
+    fn matching(&self, method: &str) -> impl Iterator<Item = Effects> {
+        // Few patterns share a first letter with the name, and comparing that needs no call.
+        let fits = move |start: &str| start.bytes().next() == method.bytes().next() && method.starts_with(start);
+        let by_start = self.by_start.iter().filter(move |(start, _)| fits(start)).map(|(_, effects)| effects);
+        self.by_name.get(method).into_iter().chain(by_start).copied()
+    }
 }
 
 #[derive(Default)]
 struct Table {
     entries: FxHashMap<&'static str, Entry>,
     /// The reflective methods of `java.lang`.
-    by_method: Vec<(&'static str, Effects)>,
+    reflective: Methods,
     states: Vec<&'static str>,
 }
 
@@ -130,12 +142,11 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
         let Some((subject, words)) = line.split_once(' ') else { continue };
         let effects = words.split(' ').fold(Effects::default(), |all, word| all | table.effect(word));
         let (name, methods) = subject.split_once('#').unwrap_or((subject, ""));
-        let methods = methods.split_terminator(',').map(|method| (method, effects));
         if name.starts_with("java.lang.Class") || name.starts_with("java.lang.reflect") {
-            table.by_method.extend(methods.clone());
+            table.reflective.add(methods, effects);
         }
         let entry = table.entries.entry(name).or_default();
-        entry.methods.extend(methods);
+        entry.methods.add(methods, effects);
         entry.whole = entry.whole.or((name == subject).then_some(effects));
     }
     table

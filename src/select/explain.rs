@@ -87,19 +87,24 @@ impl Selection<'_> {
     /// Gives no path if that would take a search of more than `limit` nodes.
     pub fn explain_within(&self, test: u32, limit: usize) -> Explanation {
         let (id, cause) = (self.id(test), self.cause(test));
+        let path = match cause {
+            Some(Cause::Ran(at) | Cause::Reaches(at)) => {
+                Some(self.path(test, &self.comparison.changes[at].seeds, at, limit))
+            }
+            Some(Cause::SharedState(at)) => Some(self.path(test, &self.effects[at].roots, at, limit)),
+            _ => None,
+        };
+        let mut reason = if cause.is_some() { self.reason(test) } else { self.why_skipped(test) };
+        if path.as_ref().is_some_and(Vec::is_empty) && limit == usize::MAX && self.comparison.map.is_some() {
+            reason += "; only the map links the two";
+        }
         Explanation {
             id: id.to_string(),
             module: id.module,
             selected: cause.is_some(),
             mark: cause.map(|_| self.mark(test)),
-            reason: if cause.is_some() { self.reason(test) } else { self.why_skipped(test) },
-            path: match cause {
-                Some(Cause::Ran(at) | Cause::Reaches(at)) => {
-                    self.path(test, &self.comparison.changes[at].seeds, at, limit)
-                }
-                Some(Cause::SharedState(at)) => self.path(test, &self.effects[at].roots, at, limit),
-                _ => Vec::new(),
-            },
+            reason,
+            path: path.unwrap_or_default(),
         }
     }
 

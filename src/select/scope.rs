@@ -108,7 +108,10 @@ impl Comparison<'_> {
         // Where a side is not to be had, the file counts as new, which affects all that it configures.
         let old = old.filter(|_| change.blobs[0] != change.blobs[1]);
         let impact = build_impact(&change.path, old.as_deref(), new.as_deref(), self.base.layout(), self.head.layout());
-        let version_readers = graph.reaching(&self.roster, &version_keys()).union() & self.downstream(impact.versioned);
+        let mut version_readers = self.downstream(impact.versioned);
+        if !version_readers.is_empty() {
+            version_readers &= graph.reaching(&self.roster, &version_keys()).union();
+        }
         let is_affecting = !impact.modules.is_empty() || !version_readers.is_empty();
         is_affecting.then(|| Widening { tests: self.downstream(impact.modules) | version_readers, why: impact.reason })
     }

@@ -74,10 +74,11 @@ impl Plan<'_> {
         }
         let ran: RoaringBitmap = outcome.results.iter().filter_map(|result| lanes.of(&result.id)).collect();
         if request.tests == Tests::All {
-            let reason = if outcome.ending == Ending::Completed { Reason::Excluded } else { Reason::Stopped };
+            let is_completed = outcome.ending == Ending::Completed;
+            let reason = |id| if is_completed { request.why_left_out(id) } else { Reason::Stopped };
             let missing =
                 self.planned.tests.iter().filter(|test| !lanes.of(&test.id).is_some_and(|at| ran.contains(at)));
-            outcome.not_run.extend(missing.map(|test| NotRun { id: test.id.clone(), reason: reason.clone() }));
+            outcome.not_run.extend(missing.map(|test| NotRun { id: test.id.clone(), reason: reason(&test.id) }));
         }
         let (mut map, mut valid) = (None, RoaringBitmap::new());
         if let Some((store, recording)) = store.as_mut().zip(outcome.recording.take()) {

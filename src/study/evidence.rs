@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::graph::{Arrow, EdgeKind, Key, Step};
+use crate::graph::{Arrow, Key, Step};
 use crate::map::Hits;
 use crate::select::{Comparison, Records, Selection};
-use crate::syntax::{Declaration, DeclarationKind, StatementKind};
+use crate::syntax::{Declaration, StatementKind};
 
 /// Of several statements on one line, the greatest counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
@@ -100,7 +100,7 @@ impl<'s> Evidence<'s> {
             let tests = &nearby & valid;
             match () {
                 () if tests.is_empty() => Verdict { state: unrun, tests, nearby },
-                () if !hits.ran.is_empty() || self.ran_once(records, declaration, hits) => {
+                () if !hits.ran.is_empty() || self.ran_once(records, hits) => {
                     Verdict { state: State::Covered, tests, nearby }
                 }
                 () => Verdict { state: State::Unknown, tests: RoaringBitmap::new(), nearby },
@@ -120,19 +120,13 @@ impl<'s> Evidence<'s> {
     }
 
     /// Whether an initializer or a class's fixture ran a statement that no test ran itself.
-    fn ran_once(&self, records: &Records<'_>, declaration: &Declaration, hits: &Hits) -> bool {
+    fn ran_once(&self, records: &Records<'_>, hits: &Hits) -> bool {
         let own_records = self.own_records.get_or_init(|| {
             let all = records.coverage.map.records().into_iter().zip(0..);
             let own: RoaringBitmap = all.filter(|(record, _)| !record.task.is_empty()).map(|(_, at)| at).collect();
             own & records.records_of(&self.selection.validity.for_head)
         });
-        // The readers of shared state depend on a statement that feeds it even if it never ran.
-        let feeds_state = || {
-            self.selection.graph.outgoing(Key::of(declaration)).any(|arrow| arrow.edge.label.kind() == EdgeKind::Feeds)
-        };
-        hits.is_probed
-            && !hits.may.is_disjoint(own_records)
-            && (declaration.kind == DeclarationKind::StaticInit || !feeds_state())
+        hits.is_probed && !hits.may.is_disjoint(own_records)
     }
 
     /// The sorted ids of the first `limit` of the tests.
@@ -145,7 +139,7 @@ impl<'s> Evidence<'s> {
 
 /// Whether the statement compiles to instructions of its own.
 pub fn has_code(declaration: &Declaration, index: usize) -> bool {
-    matches!(declaration.statements[index].kind, StatementKind::Plain | StatementKind::Calling)
+    matches!(declaration.statements[index].kind, StatementKind::Plain | StatementKind::Calling | StatementKind::Storing)
 }
 
 /// A way through a statement: an arm, a loop's body, a handler or a lambda.

@@ -11,6 +11,7 @@ mod groovy;
 mod initializers;
 mod literals;
 mod members;
+mod mutators;
 mod opaque;
 mod outline;
 mod parsing;
@@ -24,10 +25,11 @@ mod vocabulary;
 mod words;
 
 pub use code::{Body, Call, Code, Expr, Local, New, Operator, Primitive};
-pub use effects::{MUTATORS, may_memoize};
+pub use effects::may_memoize;
 pub use extractor::member_id;
 pub use fingerprint::{hash_text, mix};
 pub use members::{CONSTRUCTOR, accessor_name};
+pub use mutators::MUTATORS;
 pub use opaque::data as scan_data;
 pub use outline::{
     Annotation, AnnotationValue, Flags, Import, MemberDecl, MemberKind, Outline, TypeDecl, TypeKind, TypeParam,

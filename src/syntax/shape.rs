@@ -56,6 +56,8 @@ pub enum StatementKind {
     Silent,
     /// Goes straight into its first block, as `try` does.
     Entering,
+    /// Only puts literals into a new object, and that into a static field. Set by the graph stage.
+    Storing,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,8 +65,6 @@ pub struct Statement {
     pub kind: StatementKind,
     /// Whether it, or a statement in it, returns, throws, breaks or continues.
     pub jumps: bool,
-    /// Whether it only puts literals into a new object, and that into a static field. Set by the graph stage.
-    pub stores: bool,
     pub first_line: u32,
     pub last_line: u32,
     /// How many statements follow that are nested in it.

@@ -7,7 +7,7 @@ use super::fingerprint::{Mark, Print};
 use super::shape::{Statement, StatementKind};
 use super::tree::Node;
 use super::vocabulary::{Role, Slot};
-use super::{mix, signatures};
+use super::{Flags, mix, signatures};
 
 impl Extractor {
     /// Lowers a body or a branch. With or without braces, it is a list of statements.
@@ -47,8 +47,7 @@ impl Extractor {
 
     pub fn open_statement(&mut self, kind: StatementKind, node: Node<'_>) -> usize {
         let (first_line, last_line) = (node.first_line(), node.last_line());
-        let statement =
-            Statement { kind, jumps: false, stores: false, first_line, last_line, nested: 0, syntax: 0, binding: 0 };
+        let statement = Statement { kind, jumps: false, first_line, last_line, nested: 0, syntax: 0, binding: 0 };
         self.member.statements.push(statement);
         self.member.statements.len() - 1
     }
@@ -133,7 +132,7 @@ impl Extractor {
             local,
             value: named.get(Slot::Value).map(|value| Box::new(self.initial_value(value, &ty))),
         };
-        if typed.child(Role::Modifiers).is_some_and(|list| list.parts().any(|word| word.bytes() == b"final")) {
+        if signatures::flags(typed).has(Flags::FINAL) {
             let constant = named.get(Slot::Value).and_then(|value| folded(value, &self.marks));
             let binding = self.scope.iter_mut().rfind(|binding| binding.local == local).expect("just declared");
             binding.constant = constant.map(|kind| if ty.name == "String" { Constant::Text } else { kind });

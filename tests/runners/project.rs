@@ -127,6 +127,7 @@ fn names(recording: &Recording, actors: &RoaringBitmap) -> Vec<String> {
         Actor::Test { id, .. } => id.to_string(),
         Actor::Initializer { class } => format!("initializer {class}"),
         Actor::ClassFixture { class, .. } => format!("fixture {class}"),
+        Actor::Context { class } => format!("context {class}"),
         Actor::Ambient { .. } => "ambient".to_owned(),
     };
     let mut names: Vec<String> = actors.iter().map(name).collect();

@@ -129,7 +129,7 @@ fn records_everything(shop: &Project, runner: Runner) {
     assert_eq!(ran("specs", MONEY, "cents / 4"), ["fixture specs.PostageSpec"]);
     let context = ran("cart", "cart/src/test/java/cart/WiredTest.java", "made once");
     assert!(
-        ["fixture cart.AlsoWiredTest", "fixture cart.WiredTest"]
+        ["context cart.AlsoWiredTest", "context cart.WiredTest"]
             .iter()
             .all(|name| context.iter().any(|actor| actor == name))
     );

@@ -56,3 +56,13 @@ fn modules_are_packaged_when_another_needs_their_jar() {
     assert_eq!(result(&shop, &["record"], 0)["map"]["valid"], 3);
     assert!(command("stock").contains(" package") && !command("price").contains(" package"));
 }
+
+#[test]
+fn a_full_run_names_the_task_that_an_integration_test_needs() {
+    let shop = two_modules();
+    let test = "package shop; class SaleIT { @org.junit.jupiter.api.Test void sells() {} }";
+    shop.write("price/src/test/java/shop/SaleIT.java", test);
+    let report = result(&shop, &["run", "--all"], 0);
+    assert_eq!(report["notRun"][0]["id"], "shop.SaleIT#sells");
+    assert_eq!(report["notRun"][0]["reason"], "needs --task integration-test");
+}

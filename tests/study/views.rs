@@ -131,6 +131,17 @@ fn impact_follows_rendered_data_and_names_removed_endpoints() {
 }
 
 #[test]
+fn impact_follows_a_stored_literal_to_its_readers() {
+    let web = web();
+    let limit = "class Limit { static final Limit DAILY = new Limit(5); int most; Limit(int most) { this.most = most; }
+        public static void main(String[] arguments) { System.exit(DAILY.most); } }";
+    web.write("src/main/java/Limit.java", limit);
+    web.commit("limit");
+    web.replace("src/main/java/Limit.java", "(5)", "(6)");
+    assert_eq!(entry_points(&view(&web, &["impact", "--base", "HEAD"])), ["- Limit"]);
+}
+
+#[test]
 fn brief_gives_branches_with_their_tests_and_a_command_that_runs_them() {
     let shop = recorded_shop();
     shop.replace(

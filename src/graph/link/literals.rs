@@ -4,7 +4,7 @@
 use super::Linker;
 use crate::graph::node::Key;
 use crate::resolve::{MemberId, Target, Use};
-use crate::syntax::{Body, Declaration, Expr, Flags, MemberKind, Operator, TypeKind};
+use crate::syntax::{Body, Declaration, Expr, Flags, MemberKind, Operator, StatementKind, TypeKind};
 
 /// The JDK's classes whose constructors do nothing with the new object.
 const PLAIN_PARENTS: [&str; 3] = ["java.lang.Object", "java.lang.Enum", "java.lang.Record"];
@@ -16,14 +16,17 @@ impl Linker<'_> {
         let candidates: Vec<u32> = body.code.iter().filter_map(creation_from_literals).collect();
         for uses in uses.chunk_by(|first, second| first.statement == second.statement) {
             let (Target::Initialized(field), Some(index)) = (&uses[0].target, uses[0].statement) else { continue };
+            if candidates.binary_search(&index).is_err() {
+                continue;
+            }
             let is_harmless = |used: &Use| match used.target {
                 Target::Call(constructor) => self.only_stores(constructor),
                 Target::Initialized(_) | Target::Mention(_) | Target::Text(_) => true,
                 _ => false,
             };
             let statement = &mut initializer.statements[index as usize];
-            statement.stores = candidates.binary_search(&index).is_ok() && uses.iter().all(is_harmless);
-            if !statement.stores {
+            statement.kind = if uses.iter().all(is_harmless) { StatementKind::Storing } else { StatementKind::Plain };
+            if statement.kind != StatementKind::Storing {
                 continue;
             }
             // An enum's constants can be had in many ways without naming them, but what they hold cannot.

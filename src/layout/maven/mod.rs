@@ -1,6 +1,7 @@
 //! Reads Maven's POMs. Every profile counts as active, since any may be.
 
 mod class_filter;
+mod liveness;
 mod pom;
 mod properties;
 
@@ -9,6 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashMap;
 
 pub(super) use class_filter::ClassFilter;
+use liveness::liveness;
 use pom::Element;
 use properties::VERSION;
 
@@ -59,11 +61,11 @@ pub(super) fn read(draft: &mut Draft<'_>) -> BTreeMap<String, bool> {
             add_paths(draft, project, &essence);
         }
     }
-    let live = properties::liveness(draft, &Vec::from_iter(&projects));
+    let live = liveness(draft, &Vec::from_iter(&projects));
     for project in projects.iter().filter(|_| live.contains_key(VERSION)) {
         let is_inherited =
             |other: &&Project<'_>| project.lineage.iter().any(|pom| std::ptr::eq(*pom, other.lineage[0]));
-        let own = properties::liveness(draft, &Vec::from_iter(projects.iter().filter(is_inherited)));
+        let own = liveness(draft, &Vec::from_iter(projects.iter().filter(is_inherited)));
         draft.modules[project.module as usize].shows_version = own.contains_key(VERSION);
     }
     live

@@ -2,7 +2,8 @@
 
 use askama::Template;
 
-use super::{ComparisonReport, StrategyTotals, Table, percent};
+use super::tables::Table;
+use super::{ComparisonReport, StrategyTotals, percent};
 use crate::study::compare::MapAge;
 
 /// The drawing area of a plot, in the units of its `viewBox`.

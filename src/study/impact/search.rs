@@ -107,7 +107,7 @@ impl<'p> Search<'p> {
         }
         let (via, is_direct) = match (from.kind(), to.kind()) {
             (Kind::Member, Kind::Member | Kind::Slot | Kind::Init | Kind::Generated | Kind::Text) => ("", true),
-            (Kind::Member, Kind::Live | Kind::Named | Kind::Exposed) => ("", true),
+            (Kind::Member, Kind::Live | Kind::Named | Kind::Exposed | Kind::Literals) => ("", true),
             (Kind::Member, Kind::Write | Kind::RootWrite | Kind::Callers | Kind::State) => ("shared state", false),
             (Kind::Slot, Kind::Member) => ("a virtual call", true),
             (Kind::Init, Kind::Member | Kind::Init) => ("class initialization", false),

@@ -1,6 +1,7 @@
 //! The rows of `compare` as CSV.
 
-use super::{ComparisonReport, cells};
+use super::ComparisonReport;
+use super::tables::cells;
 use crate::study::compare::Measurement;
 
 const HEAD: [&str; 18] = [
