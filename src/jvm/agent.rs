@@ -50,6 +50,19 @@ const FILES: &[(&str, &str)] = embed![
     "tests.gradle",
 ];
 
+/// HotSpot's optimizing compiler would spend a second on the weaver, which is done before that pays off. It gives up
+/// at once under this limit, and leaves those methods to the quick compiler.
+const FOR_RECORDING: [&str; 3] = [
+    "-XX:CompileCommand=quiet",
+    "-XX:CompileCommand=option,org.objectweb.asm.*::*,intx,MaxNodeLimit,100",
+    "-XX:CompileCommand=option,testreach.*::*,intx,MaxNodeLimit,100",
+];
+
+/// The options of a test JVM, beside the one that attaches the agent.
+pub(super) fn compiler_options(request: &Request<'_>) -> &'static [&'static str] {
+    if request.record { &FOR_RECORDING } else { &[] }
+}
+
 /// The compiled agent's folder.
 #[derive(Default)]
 pub(super) struct Agent {

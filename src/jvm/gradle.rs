@@ -59,6 +59,7 @@ pub(super) fn run(session: &mut Session<'_>, pass: &Pass, run_dir: &Path) -> Res
     let orders = serde_json::json!({
         "root": request.root.to_string_lossy(),
         "agent": session.agent.jar().to_string_lossy(),
+        "options": super::agent::compiler_options(request),
         "tasks": pass.tasks(request),
         "tested": pass.tested_modules(),
         "compiled": pass.compiled,

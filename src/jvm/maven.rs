@@ -5,6 +5,7 @@ use std::env;
 use std::path::Path;
 use std::process::Command;
 
+use super::agent::compiler_options;
 use super::error::At;
 use super::pass::Pass;
 use super::process::{BuildProgram, Exit, Halt, words};
@@ -116,7 +117,9 @@ fn command(request: &Request<'_>, pass: &Pass, picks_modules: bool, packages: bo
 fn attach_agent(command: &mut Command, session: &Session<'_>, run_dir: &Path) {
     // Unlike `argLine`, these reach the forks whatever the POM says.
     for (plugin, task) in [("surefire", DEFAULT_TASK), ("failsafe", FAILSAFE_TASK)] {
-        command.arg(format!("-Dmaven.{plugin}.debug=\"{}\"", session.agent.option("tests", task, run_dir)));
+        let (agent, others) =
+            (session.agent.option("tests", task, run_dir), compiler_options(session.request).join(" "));
+        command.arg(format!("-Dmaven.{plugin}.debug=\"{agent}\" {others}"));
     }
     // Maven's start script splits MAVEN_OPTS at spaces, and the project's own path is the likeliest to have one.
     let build_dir = command.get_current_dir().unwrap_or(run_dir);

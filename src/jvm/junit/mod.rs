@@ -54,6 +54,7 @@ pub(super) fn run(session: &mut Session<'_>, pass: &Pass, run_dir: &Path) -> Res
         let mut command = test_jvm(request);
         let class_path = build.class_path(module, true).into_iter().chain([session.agent.classes()]);
         command.current_dir(request.folder(dir)).env("CLASSPATH", join(class_path)?);
+        command.args(super::agent::compiler_options(request));
         command.arg(session.agent.option("tests", DEFAULT_TASK, run_dir)).arg(LAUNCHER).arg(list);
         let exit = session.run_tests(command, NEEDS_JDK)?;
         if outcome.succeeded {
