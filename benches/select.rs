@@ -9,12 +9,14 @@ use std::time::Instant;
 use anyhow::Result;
 use rayon::prelude::*;
 use support::{Bench, median, seconds};
-use testreach::syntax::parse;
+use testreach::syntax::{parse, parse_with_mimalloc};
 
 const COLD_ROUNDS: u64 = 5;
 const WARM_ROUNDS: usize = 5;
 
 fn main() -> Result<()> {
+    // SAFETY: nothing has run yet.
+    unsafe { parse_with_mimalloc() };
     let bench = Bench::from_arguments()?;
     let (mut parsing, mut cold) = (Vec::new(), Vec::new());
     for round in 0..COLD_ROUNDS {

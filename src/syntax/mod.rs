@@ -6,7 +6,6 @@ mod effects;
 mod expressions;
 mod extractor;
 mod fingerprint;
-mod gaps;
 mod groovy;
 mod initializers;
 mod literals;
@@ -17,7 +16,6 @@ mod outline;
 mod parsing;
 mod shape;
 mod signatures;
-mod skeleton;
 mod statements;
 mod tree;
 mod types;
@@ -35,7 +33,7 @@ pub use outline::{
     Annotation, AnnotationValue, Flags, Import, MemberDecl, MemberKind, Outline, TypeDecl, TypeKind, TypeParam,
     TypeRef, last_segment, looks_like_class,
 };
-pub use parsing::{MAX_NESTING, parse};
+pub use parsing::{MAX_NESTING, parse, parse_with_mimalloc};
 pub use shape::{Declaration, DeclarationKind, Shape, Statement, StatementKind};
 pub use vocabulary::Language;
 pub(crate) use vocabulary::by_name;
