@@ -17,6 +17,9 @@ pub(super) const GROOVY: Dialect = Dialect {
         (&["class_body"], "class W{", "}"),
         (&["interface_body"], "interface W{", "}"),
         (&["annotation_type_body"], "@interface W{", "}"),
+        (&["argument_list"], "a(", ")"),
+        (&["formal_parameters"], "def a(", "){}"),
+        (&["annotation_argument_list"], "@W(", ")def a"),
     ],
 };
 
@@ -32,7 +35,6 @@ struct Level<'s> {
 
 #[derive(Default)]
 struct Statement<'s> {
-    brackets: u32,
     /// Whether it cannot be parsed apart: a `case`, a constructor, or a closure's parameters.
     is_tied: bool,
     /// Whether it ends with an annotation or a condition, so that more must follow.
@@ -86,7 +88,7 @@ impl<'s> Scanner<'s> {
             return None;
         }
         let may_end = self.previous == b";" || (gap == Gap::Line && self.ends_line(rest));
-        if self.cutter.level.statement.brackets == 0 && (word == b"}" || (may_end && starts_statement(word))) {
+        if !self.cutter.is_in_brackets() && (word == b"}" || (may_end && starts_statement(word))) {
             self.end_statement(at);
         } else if gap == Gap::Line {
             self.cutter.push_gap(b'\n', at);
@@ -97,12 +99,8 @@ impl<'s> Scanner<'s> {
             self.cutter.leave()?;
         }
         let names_class = is_word(word[0]) && !word[0].is_ascii_digit() && self.names_class(written, rest);
-        match stand_in {
-            Some(name) if names_class => self.cutter.push_stand_in(class_name(name), at..at + length),
-            Some(stand_in) => self.cutter.push_stand_in(stand_in, at..at + length),
-            None => self.cutter.push_verbatim(written, at),
-        }
-        self.note(word)?;
+        self.cutter.push_token(written, if names_class { stand_in.map(class_name) } else { stand_in }, at);
+        self.note(word, gap)?;
         (self.earlier, self.previous) = (self.previous, word);
         Some(length)
     }
@@ -134,10 +132,11 @@ impl<'s> Scanner<'s> {
         is_constructor || is_declared
     }
 
-    fn note(&mut self, word: &[u8]) -> Option<()> {
-        let (previous, is_at_top) = (self.previous, self.cutter.is_at_top());
+    fn note(&mut self, word: &[u8], gap: Gap) -> Option<()> {
+        let (previous, is_at_top, is_in_brackets) =
+            (self.previous, self.cutter.is_at_top(), self.cutter.is_in_brackets());
         let Level { is_list, statement, .. } = &mut self.cutter.level;
-        if statement.brackets == 0 {
+        if !is_in_brackets {
             statement.is_tied |= !is_at_top && matches!((previous, word), (_, b"case" | b"default") | (b"-", b">"));
             statement.is_header = match (previous, word) {
                 (b".", b"@") => false,
@@ -147,13 +146,14 @@ impl<'s> Scanner<'s> {
             };
         }
         match word {
-            b"(" | b"[" => statement.brackets += 1,
-            b")" | b"]" => statement.brackets = statement.brackets.checked_sub(1)?,
+            b"(" => self.cutter.open_bracket(gap == Gap::None && matches!(previous, b"a" | b"A" | b"Aa")),
+            b"[" => self.cutter.open_bracket(false),
+            b")" | b"]" => self.cutter.close_bracket()?,
             b"enum" => statement.declares_enum = true,
             b"{" => {
                 let is_array = previous == b"]" || (*is_list && matches!(previous, b"{" | b","));
                 let (is_list, class) = (is_array || statement.declares_enum, statement.declared_class);
-                if statement.brackets == 0 {
+                if !is_in_brackets {
                     (statement.declares_enum, statement.declared_class) = (false, None);
                 }
                 self.cutter.enter(Level { is_list, class, ..Level::default() });
@@ -207,9 +207,10 @@ mod tests {
     #[test]
     fn takes_statements_and_members_apart() {
         let source =
-            "import a.B\nclass Cart {\n Cart() { }\n @Test\n void f() {\n  g /* { */ '}', 20\n  if (x)\n y }\n}";
+            "import a.B\nclass Cart {\n Cart() { }\n @Test\n void f() {\n  g /* { */ '}', h(20, i)\n  if (x)\n y }\n}";
         let pieces = GROOVY.pieces(source).unwrap();
-        let expected = ["import a", "a 'a',1", "if (a)\na", "@Aa\nvoid a() {\n_}", "class Cc {\nCc() {}\n_}", "_"];
+        let expected =
+            ["import a", "1,a", "a 'a',a(_)", "if (a)\na", "@Aa\nvoid a() {\n_}", "class Cc {\nCc() {}\n_}", "_"];
         assert_eq!(pieces, expected);
     }
 }

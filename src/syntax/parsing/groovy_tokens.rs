@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashSet;
 
 use super::lexing::{self, Token, gap_length, is_word, string_length};
-use super::skeleton::HOLE;
+use super::skeleton::{HOLE, LIST_HOLE};
 
 /// The words that the grammar or its scanner tells from other names.
 const KEYWORDS: &str = "abstract as assert await boolean break byte case catch char class continue def default defer do \
@@ -26,7 +26,7 @@ pub(super) fn token(text: &[u8], previous: &[u8], takes_dots: bool) -> Option<To
             // `yield` depends on the switch around it, and `$/` starts a string.
             (word != b"yield" && !text[word.len() - 1..].starts_with(b"$/")).then(|| (word.len(), name(word)))
         }
-        [HOLE | b'\\' | b'#', ..] => None,
+        [HOLE | LIST_HOLE | b'\\' | b'#', ..] => None,
         _ => Some((1, None)),
     }
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashSet;
 
 use super::lexing::{self, Token, gap_length, hides_code, is_word, string_length};
-use super::skeleton::{Cutter, Dialect, HOLE, Skeleton};
+use super::skeleton::{Cutter, Dialect, HOLE, LIST_HOLE, Skeleton};
 
 pub(super) const JAVA: Dialect = Dialect {
     cut,
@@ -18,6 +18,10 @@ pub(super) const JAVA: Dialect = Dialect {
         (&["interface_body"], "interface A{", "}"),
         (&["annotation_type_body"], "@interface A{", "}"),
         (&["constructor_body"], "class A{A(){", "}}"),
+        (&["argument_list"], "A(", ");"),
+        (&["formal_parameters"], "void A(", "){}"),
+        (&["annotation_argument_list"], "@A(", ")class A{}"),
+        (&["record_pattern_body"], "A=A instanceof A(", ");"),
     ],
 };
 
@@ -30,7 +34,6 @@ const KEYWORDS: &str = "_ abstract assert boolean break byte case catch char cla
 
 #[derive(Default)]
 struct Level {
-    parentheses: u32,
     /// Whether the statement cannot be parsed apart, like an enum's constants or a `case`.
     is_tied: bool,
     is_array: bool,
@@ -57,7 +60,7 @@ fn cut(source: &[u8]) -> Option<Skeleton> {
         if std::mem::take(&mut after_gap) && joins(previous[previous.len() - 1]) && joins(word[0]) {
             cutter.push_gap(b' ', at);
         }
-        cutter.push_stand_in(word, at..at + length);
+        cutter.push_token(&rest[..length], stand_in, at);
         after(&mut cutter, previous, word)?;
         (at, previous) = (at + length, word);
     }
@@ -70,7 +73,7 @@ fn cut(source: &[u8]) -> Option<Skeleton> {
 fn before(cutter: &mut Cutter<Level>, previous: &[u8], word: &[u8]) -> Option<()> {
     let goes_on = || matches!(word, b"else" | b"catch" | b"finally" | b"while" | b"instanceof");
     let may_start = is_word(word[0]) || matches!(word, b"@" | b"}");
-    if matches!(previous, b";" | b"}") && may_start && cutter.level.parentheses == 0 && !goes_on() {
+    if matches!(previous, b";" | b"}") && may_start && !cutter.is_in_brackets() && !goes_on() {
         end_statement(cutter);
     }
     match word {
@@ -84,8 +87,12 @@ fn before(cutter: &mut Cutter<Level>, previous: &[u8], word: &[u8]) -> Option<()
 fn after(cutter: &mut Cutter<Level>, previous: &[u8], word: &[u8]) -> Option<()> {
     let level = &mut cutter.level;
     match word {
-        b"(" => level.parentheses += 1,
-        b")" => level.parentheses = level.parentheses.checked_sub(1)?,
+        // After `case`, only the inside tells a call from a pattern.
+        b"(" => {
+            let starts_list = previous == b"A" && !level.is_tied;
+            cutter.open_bracket(starts_list);
+        }
+        b")" => cutter.close_bracket()?,
         b"enum" => level.declares_enum = true,
         b"{" => {
             let is_array = matches!(previous, b"]" | b"=" | b"," | b"(") || (previous == b"{" && level.is_array);
@@ -114,7 +121,7 @@ fn token(text: &[u8], takes_dots: bool) -> Option<Token> {
             let name = lexing::word(text, takes_dots);
             (name.len(), (first.is_ascii_uppercase() || !KEYWORD_SET.contains(name)).then_some(b"A"))
         }
-        [HOLE | b'\\', ..] => return None,
+        [HOLE | LIST_HOLE | b'\\', ..] => return None,
         _ => (1, None),
     })
 }
@@ -126,7 +133,8 @@ mod tests {
     #[test]
     fn takes_statements_and_members_apart() {
         let source = "import a.B; class C { /* { */ int f() { g( \"}\" ); if (x) y = -1; else { return 20; } } }";
-        let expected = ["import A;", "A(\"\");", "return 1;", "if(A)A = -1;else{_}", "int A(){_}", "class A{_}", "_"];
+        let expected =
+            ["import A;", "\"\"", "A(_);", "return 1;", "if(A)A = -1;else{_}", "int A(){_}", "class A{_}", "_"];
         assert_eq!(JAVA.pieces(source).unwrap(), expected);
     }
 

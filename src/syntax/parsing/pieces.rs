@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::groovy::GROOVY;
 use super::java::JAVA;
-use super::skeleton::{Dialect, HOLE, Origin, Skeleton};
+use super::skeleton::{Dialect, HOLE, LIST_HOLE, Origin, Skeleton};
 use super::{MAX_NESTING, Parsed, Stored, flatten, parse};
 use crate::syntax::vocabulary::{Language, Role};
 
@@ -95,14 +95,19 @@ fn parse_piece(language: Language, text: &[u8], place: u16) -> KnownPiece {
     let dialect = dialect(language);
     let (_, before, after) = dialect.places[place as usize];
     let placed = [before.as_bytes(), text, after.as_bytes()].concat();
-    let filled: Vec<u8> = placed.iter().map(|&byte| if byte == HOLE { dialect.filler } else { byte }).collect();
+    let fill = |byte: &u8| match *byte {
+        HOLE => dialect.filler,
+        LIST_HOLE => b')',
+        other => other,
+    };
+    let filled: Vec<u8> = placed.iter().map(fill).collect();
     let tree = parse(language, &filled).filter(|tree| !tree.root_node().has_error())?;
     let around = match before.len() {
         0 => tree.root_node(),
         length => tree.root_node().descendant_for_byte_range(length - 1, length + text.len() + 1)?,
     };
     let place_of_hole = |node: tree_sitter::Node<'_>, parent: u16| {
-        (placed[node.byte_range()] == *dialect.hole.trim_ascii_end()).then_some(())?;
+        [dialect.hole.trim_ascii_end(), &[LIST_HOLE]].contains(&&placed[node.byte_range()]).then_some(())?;
         let grammar = language.grammar();
         let parent = grammar.node_kind_for_id(parent)?;
         dialect.places.iter().position(|(kinds, ..)| kinds.contains(&parent)).map(|place| place as u16)
@@ -111,7 +116,7 @@ fn parse_piece(language: Language, text: &[u8], place: u16) -> KnownPiece {
     let holes = nodes.iter().filter(|node| node.role == Role::Hole).count();
     // The inside of a slashy string has been cut as if it were code.
     let is_slashy = |node: &Stored| node.role == Role::String && matches!(placed[node.start as usize], b'/' | b'$');
-    if has_error || holes != memchr::memchr_iter(HOLE, text).count() || nodes.iter().any(is_slashy) {
+    if has_error || holes != memchr::memchr2_iter(HOLE, LIST_HOLE, text).count() || nodes.iter().any(is_slashy) {
         return None;
     }
     let shift = |position: u32| position.wrapping_sub(before.len() as u32);

@@ -1,12 +1,16 @@
 //! A source cut down to what decides its structure, so that each structure has to be parsed only once.
 //!
 //! Comments and layout go, and each name or string becomes a letter. Statements and members are then taken out as
-//! pieces, each run of them leaving a hole. What remains of most is one of a few thousand texts, such as `A.A(A);`.
+//! pieces, each run of them leaving a hole, and so are lists of arguments. What remains of most is one of a few thousand texts, such as `A.A(A);`.
 
 use std::ops::Range;
 
 /// Marks where a piece's text has pieces inside it.
 pub(super) const HOLE: u8 = 0;
+/// Stands for the closing parenthesis of arguments or parameters that are a piece.
+pub(super) const LIST_HOLE: u8 = 1;
+/// A shorter list has too few forms to be worth looking up.
+const SHORTEST_LIST: usize = 2;
 
 /// How one language is cut, and how its pieces are parsed.
 pub(super) struct Dialect {
@@ -56,6 +60,8 @@ struct Statement {
     start: usize,
     /// The piece just before it.
     previous: Option<u32>,
+    /// How many brackets are open around it.
+    outer_brackets: usize,
 }
 
 /// Builds a skeleton token by token. `L` is what a language notes about the inside of a pair of braces.
@@ -67,32 +73,38 @@ pub(super) struct Cutter<L> {
     open: Text,
     statement: Statement,
     outer: Vec<(L, Statement)>,
+    /// For each open bracket, where its inside starts if that may be a piece.
+    brackets: Vec<Option<usize>>,
 }
 
 impl<L: Default> Cutter<L> {
     pub fn new(dialect: &Dialect, source: &[u8]) -> Self {
         let mut skeleton = Skeleton::default();
         skeleton.text.origins.reserve(source.len() / 4);
-        let (level, open, statement, outer) = Default::default();
-        Self { level, hole: dialect.hole, skeleton, open, statement, outer }
+        let (level, open, statement, outer, brackets) = Default::default();
+        Self { level, hole: dialect.hole, skeleton, open, statement, outer, brackets }
     }
 
     pub fn is_at_top(&self) -> bool {
         self.outer.is_empty()
     }
 
+    pub fn is_in_brackets(&self) -> bool {
+        self.brackets.len() > self.statement.outer_brackets
+    }
+
     pub fn statement_so_far(&self) -> &[u8] {
         &self.open.bytes[self.statement.start..]
     }
 
-    /// Adds text that stands for a whole token.
-    pub fn push_stand_in(&mut self, text: &[u8], origin: Range<usize>) {
-        self.push(text, |_| Origin { start: origin.start as u32, end: origin.end as u32, piece: 0 });
-    }
-
-    /// Adds the source's own text, which starts at `at`.
-    pub fn push_verbatim(&mut self, text: &[u8], at: usize) {
-        self.push(text, |offset| Origin { start: at as u32 + offset, end: at as u32 + offset + 1, piece: 0 });
+    /// Adds the token that is `written` at that place, or what stands in for it.
+    #[inline]
+    pub fn push_token(&mut self, written: &[u8], stand_in: Option<&[u8]>, at: usize) {
+        let origin = |start: u32, length: usize| Origin { start, end: start + length as u32, piece: 0 };
+        match stand_in {
+            Some(stand_in) => self.push(stand_in, |_| origin(at as u32, written.len())),
+            None => self.push(written, |offset| origin(at as u32 + offset, 1)),
+        }
     }
 
     /// Adds a blank or a line break. No piece starts with one.
@@ -103,7 +115,7 @@ impl<L: Default> Cutter<L> {
             }
             self.statement.start += 1;
         }
-        self.push_stand_in(&[gap], at..at);
+        self.push_token(b"", Some(&[gap]), at);
     }
 
     #[inline]
@@ -114,21 +126,39 @@ impl<L: Default> Cutter<L> {
         }
     }
 
+    /// After an opening bracket. One that `starts_list` follows the name of a method or an annotation.
+    pub fn open_bracket(&mut self, starts_list: bool) {
+        self.brackets.push(starts_list.then_some(self.open.bytes.len()));
+    }
+
+    /// After a closing bracket.
+    pub fn close_bracket(&mut self) -> Option<()> {
+        let start = self.is_in_brackets().then(|| self.brackets.pop())??;
+        if let Some(start) = start
+            && matches!(&self.open.bytes[start..], [inside @ .., b')'] if inside.len() >= SHORTEST_LIST)
+        {
+            let closing = self.open.bytes.pop().and(self.open.origins.pop())?;
+            let piece = self.take_piece(start);
+            self.push(&[LIST_HOLE], |_| Origin { piece, ..closing });
+        }
+        Some(())
+    }
+
     /// After an opening brace.
     pub fn enter(&mut self, inner: L) {
-        let first = Statement { start: self.open.bytes.len(), previous: None };
+        let first = Statement { start: self.open.bytes.len(), previous: None, outer_brackets: self.brackets.len() };
         self.outer.push((std::mem::replace(&mut self.level, inner), std::mem::replace(&mut self.statement, first)));
     }
 
     /// Before a closing brace.
     pub fn leave(&mut self) -> Option<()> {
-        (self.level, self.statement) = self.outer.pop()?;
+        (self.level, self.statement) = self.outer.pop().filter(|_| !self.is_in_brackets())?;
         Some(())
     }
 
     /// Ends a statement. One that `is_tied` cannot be parsed apart, and stays in the text around it.
     pub fn end_statement(&mut self, is_tied: bool) {
-        let Statement { start, previous } = self.statement;
+        let Statement { start, previous, .. } = self.statement;
         let mut number = None;
         if !is_tied && start < self.open.origins.len() {
             let (first, last) = (self.open.origins[start], self.open.origins[self.open.origins.len() - 1]);
@@ -140,7 +170,7 @@ impl<L: Default> Cutter<L> {
                 self.push(self.hole, |_| Origin { start: first.start, end: last.end, piece });
             }
         }
-        self.statement = Statement { start: self.open.bytes.len(), previous: number };
+        self.statement = Statement { start: self.open.bytes.len(), previous: number, ..self.statement };
     }
 
     /// `None` unless the whole file has become one hole.
@@ -168,7 +198,9 @@ impl Dialect {
     pub fn pieces(&self, source: &str) -> Option<Vec<String>> {
         let Skeleton { text, pieces } = (self.cut)(source.as_bytes())?;
         let hole = String::from_utf8_lossy(self.hole);
-        let written = |piece: Piece| String::from_utf8_lossy(&text.bytes[piece.range]).replace(&*hole, "_");
+        let written = |piece: Piece| {
+            String::from_utf8_lossy(&text.bytes[piece.range]).replace(&*hole, "_").replace(char::from(LIST_HOLE), "_)")
+        };
         Some(pieces.into_iter().map(written).collect())
     }
 }

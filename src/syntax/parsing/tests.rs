@@ -50,14 +50,14 @@ fn real_sources() {
 }
 
 #[test]
-fn groovy_with_words_and_line_breaks_in_odd_places() {
+fn words_and_line_breaks_in_odd_places() {
     const ROUNDS: u64 = 400;
     const SLIPS: &str =
         "\n|\n|\n|\n|\n|\n| ||,|;|x|Item|MAX|int|static|def|@A|->|/|.|-|[]|<A>|(x)|(int)|{}|'s'|1|class|in|/**/";
     let slips: Vec<&str> = SLIPS.split('|').collect();
-    let small = corpus().filter(|(language, source)| *language == Language::Groovy && source.len() < 3000);
+    let small = corpus().filter(|(_, source)| source.len() < 3000);
     let mut compared = 0;
-    for source in small.map(|(_, source)| source).chain(OVER_LINES.map(Vec::from)) {
+    for (language, source) in small.chain(OVER_LINES.map(|source| (Language::Groovy, source.into()))) {
         let is_edge = |pair: &[u8]| !pair.iter().all(u8::is_ascii_alphanumeric) && pair != b"  ";
         let edges: Vec<usize> = (1..source.len()).filter(|at| is_edge(&source[at - 1..=*at])).collect();
         for round in (0..ROUNDS).filter(|_| !edges.is_empty()) {
@@ -66,15 +66,22 @@ fn groovy_with_words_and_line_breaks_in_odd_places() {
             let replaced = edges[first]..edges[(first + pick(1, 2)).min(edges.len() - 1)];
             let slip = [2, 3].map(|salt| slips[pick(salt, slips.len())]).concat();
             let changed = [&source[..replaced.start], slip.as_bytes(), &source[replaced.end..]].concat();
-            compared += usize::from(check(Language::Groovy, &changed));
+            compared += usize::from(check(language, &changed));
         }
     }
     assert!(compared > 1000, "{compared}");
 }
 
 #[test]
-fn an_annotated_package() {
-    assert!(check(Language::Java, b"@a.Marked(1) package a.b;"));
+fn java_with_lists_of_each_kind() {
+    for source in [
+        "@a.Marked(b = 1) package a.b;",
+        "record R(int a, @B(c = 1) int... d) { R(int a) { this(a, f(g, h -> { i(j, k); })); } }",
+        "enum E { A(1, f(2, 3)) { void f(E this) { } }; E(int a, int b) { } }",
+        "class C { int f() { return a instanceof P(int x, Q(var y)) ? 1 : switch (a) { case P(Q()) -> g(b, c); }; } }",
+    ] {
+        assert!(check(Language::Java, source.as_bytes()), "{source}");
+    }
 }
 
 #[test]
