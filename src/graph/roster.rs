@@ -52,7 +52,7 @@ impl Roster {
             }
         }
         for &file in overlaid.iter().filter(|file| tree.has(**file)) {
-            for (test, position) in tree.unit(file).summary().tests.iter().zip(0..) {
+            for (test, position) in tree.unit(file).tests().iter().zip(0..) {
                 let lane = Lane::of_test(test, file, position);
                 if let Some(number) = replaced.remove(&identity(lane.key, tree.module_dir(file))) {
                     (lanes[number], present[number]) = (lane, true);
@@ -106,7 +106,7 @@ impl Roster {
 
     pub fn declaration(&self, tree: &Tree, test: u32) -> &TestDecl {
         let lane = self.lane(test);
-        &self.names[lane.file as usize].get_or_init(|| tree.unit(lane.file).summary().tests)[lane.position()]
+        &self.names[lane.file as usize].get_or_init(|| tree.unit(lane.file).tests())[lane.position()]
     }
 
     /// The tests that must run before `test`.

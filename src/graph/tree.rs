@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::index::Index;
+use super::link::signatures::{self, Difference};
 use super::link::{self, Links, text};
 use super::node::{Edge, Key, Kind};
 use super::unit::{Linked, Reading, Unit};
@@ -75,34 +76,38 @@ impl Tree {
         }
         let mut pending: Vec<u32> = Vec::new();
         if let Some((old, new)) = index.layout().zip(tree.layout.as_ref()) {
-            let moved = |entry: &&Entry| {
-                let (before, after) = (old.place(&entry.path), new.place(&entry.path));
-                Reading::from(before.role) != Reading::from(after.role)
+            let mut has_same_modules = old.has_same_modules(new);
+            for Entry { path, .. } in snapshot.entries() {
+                let (before, after) = (old.place(path), new.place(path));
+                has_same_modules &= before.module == after.module;
+                let is_read_anew = Reading::from(before.role) != Reading::from(after.role)
                     || before.root_len != after.root_len
-                    || old.shares_test_instances != new.shares_test_instances
-            };
-            paths.extend(snapshot.entries().iter().filter(moved).map(|entry| entry.path.clone()));
+                    || old.shares_test_instances != new.shares_test_instances;
+                paths.extend(is_read_anew.then(|| path.clone()));
+            }
             paths.sort_unstable();
             paths.dedup();
             // Which of two classes of one name is meant depends on the modules.
-            let namesakes = index.namesakes().flat_map(|file| index.unit(file).summary().signatures);
-            pending.extend(namesakes.flat_map(|(name, _)| index.users(name)));
+            if !has_same_modules {
+                let namesakes = index.namesakes().flat_map(|file| index.unit(file).signatures());
+                pending.extend(namesakes.flat_map(|namesake| index.users(namesake.class)));
+            }
         }
-        let mut names = tree.read_files(&paths, snapshot, read);
+        let mut differences = tree.read_files(&paths, snapshot, read);
         pending.extend(tree.overlay.iter().filter(|(_, fresh)| fresh.is_some()).map(|(file, _)| *file));
         let mut linked = FxHashSet::default();
         loop {
-            pending.extend(names.iter().flat_map(|name| index.users(*name)));
+            pending.extend(differences.iter().flat_map(|difference| difference.users(&index)));
             pending.retain(|file| !matches!(tree.overlay.get(file), Some(None)) && linked.insert(*file));
             if pending.is_empty() {
                 return tree;
             }
-            names = tree.link_files(&std::mem::take(&mut pending));
+            differences = tree.link_files(&std::mem::take(&mut pending));
         }
     }
 
-    /// Puts those paths into the overlay. Gives the simple names of the classes in files that are gone.
-    fn read_files(&mut self, paths: &[String], snapshot: &Snapshot, read: Reader<'_>) -> Vec<u64> {
+    /// Puts those paths into the overlay. Gives the classes of the files that are gone.
+    fn read_files(&mut self, paths: &[String], snapshot: &Snapshot, read: Reader<'_>) -> Vec<Difference> {
         let read_one = |path: &String| {
             let entry = snapshot.get(path)?;
             let reading = Reading::from(self.layout().place(path).role);
@@ -111,7 +116,7 @@ impl Tree {
             Some(Fresh::new(entry.clone(), unit, &facts.outline))
         };
         let files: Vec<Option<Fresh>> = paths.par_iter().with_max_len(8).map(read_one).collect();
-        let mut names = Vec::new();
+        let mut gone = Vec::new();
         for (path, fresh) in paths.iter().zip(files) {
             let file = self.stored_number(path).unwrap_or_else(|| {
                 self.places.push(OnceLock::new());
@@ -121,20 +126,15 @@ impl Tree {
             if let Some(fresh) = fresh {
                 self.put(file, fresh);
             } else {
-                names.extend(self.index.unit(file).summary().signatures.iter().map(|(name, _)| name));
+                gone.extend(signatures::differences(&self.index.unit(file).signatures(), &[]));
                 self.overlay.insert(file, None);
             }
         }
-        names
+        gone
     }
 
-    /// Gives the simple names of the classes that other files now see differently.
-    fn link_files(&mut self, files: &[u32]) -> Vec<u64> {
-        for &file in files.iter().filter(|file| self.fresh(**file).is_none()).collect::<Vec<_>>() {
-            let unit = self.index.unit(file).into_owned();
-            let outline = unit.outline();
-            self.put(file, Fresh::new(self.entry(file).clone(), unit, &outline));
-        }
+    /// Gives what other files now see differently. A stored file that links as before stays out of the overlay.
+    fn link_files(&mut self, files: &[u32]) -> Vec<Difference> {
         let program = Program::new(self);
         let link = |&file: &u32| {
             let (path, unit) = (self.path(file), self.unit(file));
@@ -148,8 +148,7 @@ impl Tree {
                 Reading::Data => {
                     let (mut edges, mut declared) = (text::data_edges(path, &unit.code().words), Vec::new());
                     if !edges.is_empty() {
-                        let readers = self.readers(path);
-                        edges.extend(readers.specific.into_iter().chain(readers.general));
+                        edges.extend(self.readers(path).all());
                         declared.push(Key::named(Kind::File, path));
                     }
                     (None, Links { edges, ..Links::default() }, declared)
@@ -157,20 +156,27 @@ impl Tree {
                 Reading::Skipped => Default::default(),
             }
         };
-        let results: Vec<_> = files.par_iter().with_max_len(8).map(link).collect();
+        let is_new = |(file, (linked, links, _)): &(u32, (Option<Linked>, Links, _))| {
+            self.fresh(*file).is_some()
+                || !linked.as_ref().is_some_and(|linked| linked.is_as_in(&self.index.unit(*file)))
+                || !self.index.has_links(*file, links)
+        };
+        let results: Vec<_> = files.par_iter().with_max_len(8).map(|file| (*file, link(file))).filter(is_new).collect();
         drop(program);
-        let mut names = Vec::new();
-        for (&file, (linked, links, declared)) in files.iter().zip(results) {
-            let old = if self.is_in_index(file) { self.index.unit(file).summary().signatures } else { Vec::new() };
-            let new = &links.summary.signatures;
-            let differing =
-                old.iter().filter(|entry| !new.contains(entry)).chain(new.iter().filter(|entry| !old.contains(entry)));
-            names.extend(differing.map(|(name, _)| name));
+        let mut differences = Vec::new();
+        for (file, (linked, links, declared)) in results {
+            if self.fresh(file).is_none() {
+                let unit = self.index.unit(file).into_owned();
+                let outline = unit.outline();
+                self.put(file, Fresh::new(self.entry(file).clone(), unit, &outline));
+            }
+            let old = if self.is_in_index(file) { self.index.unit(file).signatures() } else { Vec::new() };
+            differences.extend(signatures::differences(&old, &links.summary.signatures));
             let fresh = self.overlay.get_mut(&file).and_then(Option::as_mut).expect("put there above");
             (fresh.links, fresh.declared) = (links, declared);
             linked.into_iter().for_each(|linked| fresh.unit.set_links(linked));
         }
-        names
+        differences
     }
 
     fn put(&mut self, file: u32, fresh: Fresh) {
@@ -216,7 +222,7 @@ impl Tree {
         !matches!(self.overlay.get(&file), Some(None))
     }
 
-    /// The files that are gone, added, changed or bound anew since the index, in order.
+    /// The files that are gone, added, changed or bound differently since the index, in order.
     pub fn overlaid(&self) -> Vec<u32> {
         let mut files: Vec<u32> = self.overlay.keys().copied().collect();
         files.sort_unstable();

@@ -7,7 +7,8 @@ use bytemuck::{Pod, Zeroable};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::link::Summary;
+use super::link::signatures::Signature;
+use super::link::{Summary, TestDecl};
 use crate::layout::Role;
 use crate::syntax::{self, Code, Facts, Outline, Shape};
 
@@ -53,7 +54,7 @@ impl Traits {
     }
 }
 
-pub(super) const PARTS: usize = 4;
+pub(super) const PARTS: usize = 5;
 
 /// Each part is decoded only when it is needed.
 #[derive(Clone, Default)]
@@ -74,14 +75,20 @@ fn encode(value: &impl Serialize) -> Cow<'static, [u8]> {
 /// The parts that linking sets.
 pub(super) struct Linked {
     shape: Cow<'static, [u8]>,
-    summary: Cow<'static, [u8]>,
+    tests: Cow<'static, [u8]>,
+    signatures: Cow<'static, [u8]>,
     digest: u64,
 }
 
 impl Linked {
     pub fn new(shape: &Shape, summary: &Summary) -> Self {
         let shape = encode(shape);
-        Self { digest: xxhash_rust::xxh3::xxh3_64(&shape), shape, summary: encode(summary) }
+        let digest = xxhash_rust::xxh3::xxh3_64(&shape);
+        Self { digest, shape, tests: encode(&summary.tests), signatures: encode(&summary.signatures) }
+    }
+
+    pub fn is_as_in(&self, unit: &Unit<'_>) -> bool {
+        [&self.shape, &self.tests, &self.signatures].into_iter().eq(&unit.parts[2..])
     }
 }
 
@@ -97,13 +104,14 @@ impl Unit<'static> {
         let traits = Traits { digest: 0, reading: reading as u32, has_errors: facts.has_errors.into() };
         let parts = match reading {
             Reading::Skipped => Default::default(),
-            _ => [encode(&facts.outline), encode(&facts.code), encode(&facts.shape), Cow::default()],
+            _ => [encode(&facts.outline), encode(&facts.code), encode(&facts.shape), Cow::default(), Cow::default()],
         };
         (Self { traits, parts }, facts)
     }
 
     pub(super) fn set_links(&mut self, linked: Linked) {
-        (self.parts[2], self.parts[3], self.traits.digest) = (linked.shape, linked.summary, linked.digest);
+        (self.parts[2], self.parts[3], self.parts[4]) = (linked.shape, linked.tests, linked.signatures);
+        self.traits.digest = linked.digest;
     }
 }
 
@@ -127,8 +135,12 @@ impl Unit<'_> {
         self.decode(2)
     }
 
-    pub fn summary(&self) -> Summary {
+    pub fn tests(&self) -> Vec<TestDecl> {
         self.decode(3)
+    }
+
+    pub(super) fn signatures(&self) -> Vec<Signature> {
+        self.decode(4)
     }
 
     pub(super) fn borrowed(&self) -> Unit<'_> {

@@ -3,9 +3,9 @@
 use roaring::RoaringBitmap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::flow::{self, NONE, Rule};
 use super::node::{Edge, EdgeKind, Key, Kind};
 use super::roster::Roster;
+use super::slice::{Lanes, Step, solve_backward};
 use super::tree::Tree;
 
 /// How many calls away a write still counts as the changed statement's doing, and how many of the first may be virtual.
@@ -28,14 +28,6 @@ pub struct Graph<'t> {
     /// The overlay's arrows, by target and by source.
     by_target: Vec<Arrow>,
     by_source: Vec<Arrow>,
-}
-
-/// What a backward search makes of an arrow.
-pub enum Step {
-    Skip,
-    Follow,
-    /// Exactly these lanes take it, so the search need not go on to its source.
-    Known(RoaringBitmap),
 }
 
 impl<'t> Graph<'t> {
@@ -74,13 +66,13 @@ impl<'t> Graph<'t> {
         let start = |key: Key| {
             let mut lanes = index.reaching(key);
             lanes.extend(new_tests.get(&key));
-            lanes
+            Some(lanes.into())
         };
         let is_news = |arrow: &Arrow| {
             let is_added = index.node(arrow.edge.to).is_none() || index.node(arrow.edge.from).is_none();
             is_added || arrow.edge.label.statement().is_none()
         };
-        solve_backward(seeds, start, |key| self.overlay_incoming(key).filter(is_news).collect(), |_| Step::Follow)
+        solve_backward(seeds, start, |key| self.overlay_incoming(key).filter(is_news), |_| Step::Follow)
     }
 
     /// Whether the overlay can lead a test anywhere that the index does not.
@@ -96,10 +88,10 @@ impl<'t> Graph<'t> {
     pub fn reaching_with(
         &self,
         seeds: &[Key],
-        start: impl FnMut(Key) -> RoaringBitmap,
+        start: impl FnMut(Key) -> Option<Lanes>,
         step: impl FnMut(&Arrow) -> Step,
     ) -> Vec<RoaringBitmap> {
-        solve_backward(seeds, start, |key| self.incoming(key).collect(), step)
+        solve_backward(seeds, start, |key| self.incoming(key), step)
     }
 
     /// The roots that `member` can overwrite, and the writes that it feeds, through the statements that `is_edited` picks.
@@ -146,55 +138,4 @@ impl<'t> Graph<'t> {
 
 fn stored((edge, file): (Edge, u32)) -> Arrow {
     Arrow { edge, file: Some(file), is_stored: true }
-}
-
-/// Takes the backward slice from `seeds`, and runs the forward fixpoint over it.
-fn solve_backward(
-    seeds: &[Key],
-    mut start: impl FnMut(Key) -> RoaringBitmap,
-    incoming: impl Fn(Key) -> Vec<Arrow>,
-    mut step: impl FnMut(&Arrow) -> Step,
-) -> Vec<RoaringBitmap> {
-    let mut slice = Slice::default();
-    let wanted: Vec<u32> = seeds.iter().map(|seed| slice.node(*seed)).collect();
-    let (mut rules, mut starts) = (Vec::new(), Vec::new());
-    while let Some((key, to)) = slice.pending.pop() {
-        starts.extend(Some((to, start(key))).filter(|(_, lanes)| !lanes.is_empty()));
-        for arrow in incoming(key).iter().filter(|arrow| arrow.edge.label.kind().is_followed()) {
-            let from = match step(arrow) {
-                Step::Follow => slice.node(arrow.edge.from),
-                Step::Known(lanes) if !lanes.is_empty() => {
-                    starts.push((slice.count, lanes));
-                    slice.anonymous()
-                }
-                _ => continue,
-            };
-            let guard = if arrow.edge.guard == Key::ALWAYS { NONE } else { slice.node(arrow.edge.guard) };
-            rules.push(Rule { from, to, guard });
-        }
-    }
-    flow::solve(slice.count as usize, rules, &starts, &wanted)
-}
-
-#[derive(Default)]
-struct Slice {
-    numbers: FxHashMap<Key, u32>,
-    count: u32,
-    pending: Vec<(Key, u32)>,
-}
-
-impl Slice {
-    fn anonymous(&mut self) -> u32 {
-        self.count += 1;
-        self.count - 1
-    }
-
-    fn node(&mut self, key: Key) -> u32 {
-        self.numbers.get(&key).copied().unwrap_or_else(|| {
-            let number = self.anonymous();
-            self.numbers.insert(key, number);
-            self.pending.push((key, number));
-            number
-        })
-    }
 }

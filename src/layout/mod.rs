@@ -110,6 +110,12 @@ impl Layout {
         self.not_understood.is_some() || self.visibility.sees(user, used)
     }
 
+    /// Whether both have the same modules under the same numbers, and those see the same others.
+    pub fn has_same_modules(&self, other: &Layout) -> bool {
+        self.modules.iter().map(|module| &module.dir).eq(other.modules.iter().map(|module| &module.dir))
+            && (&self.not_understood, &self.visibility) == (&other.not_understood, &other.visibility)
+    }
+
     /// The module in a folder.
     pub fn module_at(&self, dir: &str) -> Option<ModuleId> {
         self.places.module_at(dir)

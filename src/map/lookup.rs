@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use roaring::RoaringBitmap;
 use rustc_hash::FxHashMap;
 
 use super::{FileCoverage, Hits, Map};
@@ -68,8 +69,8 @@ impl Recorded {
 
     /// For a statement that the map's version lacks, nobody ran it, and those who reached its place may.
     pub fn at(&self, statement: u32) -> Option<Hits> {
-        if let Ok(at) = self.alignment.kept.binary_search_by_key(&statement, |(_, new)| *new) {
-            return self.file.coverage.hits(self.index, self.alignment.kept[at].0);
+        if let Some(old) = self.kept(statement) {
+            return self.file.coverage.hits(self.index, old);
         }
         let hunk = self.alignment.hunks.iter().find(|hunk| hunk.new.edited.contains(&statement))?;
         let mut hits = Hits::default();
@@ -77,6 +78,20 @@ impl Recorded {
             hits.may |= self.file.coverage.hits(self.index, *place)?.may;
         }
         (!hunk.old.places.is_empty()).then_some(hits)
+    }
+
+    /// [`Hits::may`] at a statement, or at the member's entry, for searches that ask about very many.
+    pub fn dependents(&self, statement: Option<u32>) -> Option<Arc<RoaringBitmap>> {
+        match statement.map_or(Some(0), |statement| self.kept(statement)) {
+            Some(old) => self.file.coverage.dependents(self.index, old),
+            None => self.at(statement?).map(|hits| Arc::new(hits.may)),
+        }
+    }
+
+    /// Where the map's version has that statement.
+    fn kept(&self, statement: u32) -> Option<u32> {
+        let at = self.alignment.kept.binary_search_by_key(&statement, |(_, new)| *new).ok()?;
+        Some(self.alignment.kept[at].0)
     }
 }
 

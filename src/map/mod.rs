@@ -15,6 +15,8 @@ mod probes;
 pub mod recording;
 mod wiring;
 
+use std::sync::Arc;
+
 use roaring::RoaringBitmap;
 use serde::{Deserialize, Serialize};
 
@@ -84,7 +86,7 @@ pub struct FileCoverage {
     pub shape: Shape,
     /// For each declaration, one for each statement. One without statements has a single entry, or none.
     hits: Vec<Vec<Hit>>,
-    sets: Vec<RoaringBitmap>,
+    sets: Vec<Arc<RoaringBitmap>>,
 }
 
 /// Positions in [`FileCoverage::sets`].
@@ -143,7 +145,7 @@ impl FileCoverage {
         let mut position = |mut set: RoaringBitmap| {
             *positions.entry(probes::content_hash(&set)).or_insert_with(|| {
                 set.optimize();
-                sets.push(set);
+                sets.push(Arc::new(set));
                 sets.len() as u32 - 1
             })
         };
@@ -155,8 +157,13 @@ impl FileCoverage {
     /// `None` for a declaration that has no code of its own.
     pub fn hits(&self, declaration: usize, statement: u32) -> Option<Hits> {
         let hit = self.hits.get(declaration)?.get(statement as usize)?;
-        let set = |position: u32| self.sets.get(position as usize).cloned();
+        let set = |position: u32| self.sets.get(position as usize).map(|set| (**set).clone());
         Some(Hits { ran: set(hit.ran)?, may: set(hit.may)?, is_probed: hit.is_probed })
+    }
+
+    /// [`Hits::may`] without a copy. Statements with equal sets share one.
+    fn dependents(&self, declaration: usize, statement: u32) -> Option<Arc<RoaringBitmap>> {
+        self.sets.get(self.hits.get(declaration)?.get(statement as usize)?.may as usize).cloned()
     }
 }
 

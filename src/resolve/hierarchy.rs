@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::lookups;
 use super::names::{Resolver, Site, variable_id};
 use super::ty::{ClassId, Foreign, MemberId, Substitution, Ty, TypeArgs};
 use crate::syntax::{Flags, MemberKind, TypeKind, hash_text};
@@ -246,7 +247,8 @@ impl<'p> Resolver<'p> {
             return None;
         }
         let ancestry = self.ancestry(class);
-        *program.info(class).functional_method.get_or_init(|| {
+        ancestry.ids().for_each(|ancestor| program.note_all_members(ancestor));
+        let find = || {
             let is_abstract = |member: MemberId| program.member(member).flags.has(Flags::ABSTRACT);
             let is_of_object = |name: &str| ["equals", "hashCode", "toString"].contains(&name);
             let declared = ancestry.ids().flat_map(|ancestor| program.members(ancestor));
@@ -255,7 +257,8 @@ impl<'p> Resolver<'p> {
             let mut open = declared.filter(|(id, decl)| resolver.methods(class, &decl.name).contains(id));
             let (only, _) = open.next()?;
             open.next().is_none().then_some(only)
-        })
+        };
+        *program.info(class).functional_method.get_or_init(|| lookups::unnoted(find))
     }
 }
 

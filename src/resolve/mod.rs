@@ -12,6 +12,7 @@ mod inference;
 mod jdk;
 mod lambdas;
 mod libraries;
+pub mod lookups;
 mod names;
 mod overloads;
 mod program;

@@ -103,7 +103,7 @@ impl<'p> Resolver<'p> {
                 let outer = program.outer(class).filter(|_| decl.flags.has(Flags::LOCAL))?;
                 static UNBOUNDED: std::sync::LazyLock<TypeParam> =
                     std::sync::LazyLock::new(|| TypeParam { name: Name::default(), bounds: vec![TypeRef::default()] });
-                let is_variable = program.members(outer).any(|(_, member)| among(&member.type_params).is_some());
+                let is_variable = program.decl(outer).members.iter().any(|member| among(&member.type_params).is_some());
                 is_variable.then(|| (hash_text(name), &*UNBOUNDED))
             })
         })

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::hierarchy::Ancestry;
-use super::jdk;
 use super::ty::{self, ClassId, MemberId, Ty};
+use super::{jdk, lookups};
 use crate::syntax::{MemberDecl, Name, Outline, Primitive, TypeDecl, hash_text, member_id};
 
 /// The files of one tree, numbered from 0.
@@ -134,7 +134,14 @@ impl<'s> Program<'s> {
     }
 
     pub fn members(&self, class: ClassId) -> impl Iterator<Item = (MemberId, &MemberDecl)> {
+        self.note_all_members(class);
         (0..).map(move |index| MemberId { class, index }).zip(&self.decl(class).members)
+    }
+
+    pub(super) fn note_all_members(&self, class: ClassId) {
+        if self.is_own(class) {
+            lookups::note(lookups::all_members_of(self.info(class).simple_name));
+        }
     }
 
     pub(super) fn info(&self, class: ClassId) -> &ClassInfo {
@@ -157,6 +164,9 @@ impl<'s> Program<'s> {
     /// The members that `class` itself declares under `name`.
     pub fn declared(&self, class: ClassId, name: &str) -> impl Iterator<Item = MemberId> + use<'_> {
         let (by_name, name) = (&self.member_table(class).by_name, hash_text(name));
+        if self.is_own(class) {
+            lookups::note(lookups::members_named(name));
+        }
         let from = by_name[by_name.partition_point(|(other, _)| *other < name)..].iter();
         from.take_while(move |(other, _)| *other == name).map(move |&(_, index)| MemberId { class, index })
     }

@@ -8,11 +8,8 @@ use roaring::RoaringBitmap;
 use super::records::Records;
 use super::scope::{Scope, Sides, Widening};
 use super::{Cause, Comparison, Effect, Selection};
-use crate::change::{Change, ChangeKind};
+use crate::change::Change;
 use crate::graph::{Graph, Key};
-
-/// One test in this many counts as few.
-const FEW_IN: u64 = 500;
 
 /// The tests that meet one change, by some account.
 #[derive(Clone, Default)]
@@ -98,10 +95,10 @@ impl<'p> Comparison<'p> {
 
     fn by_records(&self, graph: &Graph<'_>, records: &Records<'_>, scoped: &Scoped<'_>) -> Vec<Met> {
         let hits: Vec<_> = scoped.changes.iter().map(|change| records.at(change)).collect();
-        let few_readers = self.few_source_readers(graph, scoped);
-        let is_known = |at: usize| hits[at].is_some() || few_readers[at].is_some();
+        let source_readers = self.source_readers(graph, records, scoped.changes);
+        let is_known = |at: usize| hits[at].is_some() || source_readers[at].is_some();
         let mut met = scoped.met(is_known, |keys| records.reaching(graph, keys));
-        met.iter_mut().zip(few_readers).for_each(|(met, readers)| met.directly |= readers.unwrap_or_default());
+        met.iter_mut().zip(source_readers).for_each(|(met, readers)| met.directly |= readers.unwrap_or_default());
         let mut met = scoped.limited(met);
         for (((met, hits), change), scope) in met.iter_mut().zip(hits).zip(scoped.changes).zip(&scoped.scopes) {
             let is_ignored = scope.limit.as_ref().is_some_and(RoaringBitmap::is_empty);
@@ -114,15 +111,6 @@ impl<'p> Comparison<'p> {
             }
         }
         met
-    }
-
-    /// For each edited source, the tests that can read it as text, if they are so few that asking their records
-    /// would cost every selection more than it spares.
-    fn few_source_readers(&self, graph: &Graph<'_>, scoped: &Scoped<'_>) -> Vec<Option<RoaringBitmap>> {
-        let is_text = |at: usize| scoped.changes[at].kind == ChangeKind::SourceText;
-        let met = scoped.met(|at| !is_text(at), |keys| graph.reaching(&self.roster, keys)).into_iter().enumerate();
-        let is_few = |tests: &RoaringBitmap| tests.len() * FEW_IN <= self.roster.all.len();
-        met.map(|(at, met)| Some(met.directly).filter(|tests| is_text(at) && is_few(tests))).collect()
     }
 
     /// For each change since the map, the tests whose records it touches.

@@ -21,6 +21,7 @@ mod records;
 mod route;
 mod scope;
 mod selection;
+mod source_text;
 pub mod strategy;
 mod validity;
 

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Effect, MapChoice, Mark, Project, SelectError, Selection};
 use crate::change::{Change, ChangeKind, align};
-use crate::graph::{Arrow, Graph, Key, Kind, Step};
+use crate::graph::{Arrow, Graph, Key, Kind, Lanes, Step};
 use crate::map::MapError;
 use crate::syntax::Declaration;
 
@@ -143,7 +143,8 @@ impl Selection<'_> {
 
 /// Whether the graph leads from what a test ran to one of `seeds`. A record that holds also rules out the members that did not run.
 fn reaches(graph: &Graph<'_>, members: &FxHashMap<Key, &RunMember>, seeds: &[Key], is_stale: bool) -> bool {
-    let lanes = |is_reached: bool| RoaringBitmap::from_iter(is_reached.then_some(0));
+    let test = Lanes::new(RoaringBitmap::from([0]));
+    let lanes = |is_reached: bool| is_reached.then(|| test.clone());
     let has_run = |key: Key| members.get(&key).is_some_and(|member| !member.ran.is_empty());
     // What the service created as it started is there for the test.
     let created: Vec<Key> = members
@@ -154,7 +155,7 @@ fn reaches(graph: &Graph<'_>, members: &FxHashMap<Key, &RunMember>, seeds: &[Key
         .collect();
     let start = |key: Key| lanes(has_run(key) || (key.kind() == Kind::Live && (is_stale || created.contains(&key))));
     let step = |arrow: &Arrow| match arrow.edge.label.statement() {
-        Some(_) if !is_stale => Step::Known(lanes(has_run(arrow.edge.from))),
+        Some(_) if !is_stale => lanes(has_run(arrow.edge.from)).map_or(Step::Skip, Step::Known),
         _ => Step::Follow,
     };
     seeds.iter().any(|seed| members.contains_key(seed))

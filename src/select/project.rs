@@ -110,14 +110,15 @@ impl Project {
         Ok(Arc::new(index))
     }
 
-    /// What `compute` gives for that tree and `key`, from the cache if it was asked before.
+    /// What `compute` gives for that question about a tree and a map, from the cache if it was asked before.
     pub(super) fn remembered<T: Serialize + DeserializeOwned>(
         &self,
+        question: &str,
         snapshot: &Snapshot,
-        key: u64,
+        map: &Map,
         compute: impl FnOnce() -> T,
     ) -> T {
-        let name = self.index_name(&format!("{}-{key:016x}", snapshot_name(snapshot)));
+        let name = self.index_name(&format!("{}-{:016x}-{question}", snapshot_name(snapshot), map.checksum()));
         self.cache.recall(&name).unwrap_or_else(|| {
             let value = compute();
             // That the cache cannot be kept was said when the tree was indexed.

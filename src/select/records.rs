@@ -121,27 +121,36 @@ impl<'c> Records<'c> {
     /// The tests that reach each seed from the statements that their records show.
     pub(super) fn reaching(&self, graph: &Graph<'_>, seeds: &[Key]) -> Vec<RoaringBitmap> {
         // Where the map has the base's files, an edit and the drift to the head are the same question.
-        let search = || self.search(graph, seeds);
+        let search = || self.search(graph, seeds).iter().map(|records| self.tests_of(records)).collect();
         self.searches.borrow_mut().entry(seeds.to_vec()).or_insert_with(search).clone()
     }
 
-    fn search(&self, graph: &Graph<'_>, seeds: &[Key]) -> Vec<RoaringBitmap> {
+    /// As [`Self::reaching`], but gives records.
+    pub(super) fn search(&self, graph: &Graph<'_>, seeds: &[Key]) -> Vec<RoaringBitmap> {
         let start = |key: Key| match key.kind() {
-            Kind::Test => self.records_with_key(key),
+            Kind::Test => Some(self.records_with_key(key).into()),
             Kind::Member | Kind::Type => {
-                let recorded = graph.home(key).and_then(|(file, is_stored)| self.member(key, file, is_stored));
-                recorded.and_then(|recorded| recorded.entry()).map(|hits| hits.may).unwrap_or_default()
+                let (file, is_stored) = graph.home(key)?;
+                self.member(key, file, is_stored)?.dependents(None)
             }
-            _ => RoaringBitmap::new(),
+            _ => None,
         };
-        let step = |arrow: &Arrow| self.taking(arrow).map_or(Step::Follow, |hits| Step::Known(hits.may));
-        graph.reaching_with(seeds, start, step).iter().map(|records| self.tests_of(records)).collect()
+        let known = |arrow: &Arrow| {
+            let (member, statement) = self.source(arrow)?;
+            member.dependents(Some(statement))
+        };
+        let step = |arrow: &Arrow| known(arrow).map_or(Step::Follow, Step::Known);
+        graph.reaching_with(seeds, start, step)
     }
 
     /// The records at the statement that an arrow comes from, if the map has it.
     pub(super) fn taking(&self, arrow: &Arrow) -> Option<Hits> {
+        self.source(arrow).and_then(|(member, statement)| member.at(statement))
+    }
+
+    fn source(&self, arrow: &Arrow) -> Option<(Rc<Recorded>, u32)> {
         let statement = arrow.edge.label.statement()?;
-        self.member(arrow.edge.from, arrow.file?, arrow.is_stored)?.at(statement)
+        Some((self.member(arrow.edge.from, arrow.file?, arrow.is_stored)?, statement))
     }
 
     /// Those of `tests` that reach each seed from a member which they ran although the graph does not lead there.
@@ -159,8 +168,8 @@ impl<'c> Records<'c> {
             return vec![RoaringBitmap::new(); seeds.len()];
         }
         let start = |key: Key| match key.kind() {
-            Kind::Test => self.records_with_key(key) & &surprised,
-            _ => surprises.get(&key).cloned().unwrap_or_default(),
+            Kind::Test => Some((self.records_with_key(key) & &surprised).into()),
+            _ => surprises.get(&key).cloned().map(Into::into),
         };
         graph.reaching_with(seeds, start, |_| Step::Follow).iter().map(|records| self.tests_of(records)).collect()
     }

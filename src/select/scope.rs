@@ -36,8 +36,7 @@ impl Comparison<'_> {
     /// The union graph, with the edges by which the changed files are read.
     pub(super) fn graph(&self, changes: &[Change]) -> Graph<'_> {
         let files = changes.iter().filter(|change| change.lines.is_none());
-        let readers = files.map(|change| self.head.readers(&change.path));
-        let reading = readers.flat_map(|readers| readers.specific.into_iter().chain(readers.general));
+        let reading = files.flat_map(|change| self.head.readers(&change.path).all());
         Graph::new(&self.head, reading.chain(changes.iter().flat_map(|change| change.edges.iter().copied())))
     }
 
@@ -93,7 +92,7 @@ impl Comparison<'_> {
         }
         if change.kind == ChangeKind::SourceText {
             return Scope {
-                limit: self.source_readers(graph, &change.path, place.module),
+                limit: self.within_reach_of_source(graph, &change.path, place.module),
                 roots: Vec::new(),
                 widening,
             };
@@ -117,7 +116,7 @@ impl Comparison<'_> {
     }
 
     /// Tests run in their module's folder, so another module's sources are read only by a path that leaves or names it.
-    fn source_readers(&self, graph: &Graph<'_>, path: &str, module: ModuleId) -> Option<RoaringBitmap> {
+    fn within_reach_of_source(&self, graph: &Graph<'_>, path: &str, module: ModuleId) -> Option<RoaringBitmap> {
         let modules = &self.head.layout().modules;
         let around = modules
             .iter()

@@ -70,7 +70,7 @@ impl Comparison<'_> {
             return Drift { judged: &records.recorded - &self.roster.new, stale: Vec::new(), entangled: Vec::new() };
         }
         let (map, index) = (records.coverage.map, self.base.index());
-        self.project.remembered(index.snapshot(), map.checksum(), || {
+        self.project.remembered("drift", index.snapshot(), map, || {
             let standing = self.at_rest_on(index.clone());
             standing.judge_drift(&Records::new(&standing, map))
         })

@@ -79,7 +79,8 @@ impl<'s> Evidence<'s> {
                 Some(file) if !used[head.module(file) as usize] => Step::Skip,
                 _ => Step::Follow,
             };
-            let more = graph.reaching_with(&seeds, |key| lanes.get(&key).into_iter().collect(), step);
+            let start = |key: Key| lanes.get(&key).map(|test| RoaringBitmap::from([*test]).into());
+            let more = graph.reaching_with(&seeds, start, step);
             doubtful.into_iter().zip(more).for_each(|(at, tests)| found[at] |= tests);
         }
         found

@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod derived;
 mod verify;
 
 use std::fs;
@@ -23,6 +24,7 @@ fn main() -> ExitCode {
     let mut trials = Vec::new();
     for name in LANGUAGES.into_iter().flat_map(Case::names) {
         trials.push(trial("graph", &name, without_map));
+        trials.push(trial("derived", &name, derived::equals_fresh));
         let has_clover_map = clover_map_path(&name).exists();
         trials.extend(has_clover_map.then(|| trial("clover", &name, with_clover_map)));
         // These two start JVMs, so that running them for every case takes many minutes.

@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::PathBuf;
 
+use testreach::select::{Project, Question};
+
 use crate::shop::*;
 use crate::support::sandbox::{Sandbox, assert_contains};
 
@@ -56,6 +58,22 @@ fn warm_equals_cold_across_commits_and_branches() {
     shop.commit("drop a test");
     shop.replace("src/main/java/shop/Rate.java", "4", "5");
     assert_warm_equals_cold(&shop, &NONE);
+}
+
+#[test]
+fn a_new_member_brings_in_only_the_files_that_it_binds_differently() {
+    let shop = shop();
+    let overlaid = || {
+        let project = Project::open(&shop.root).unwrap();
+        let comparison = project.compare(&Question { base: Some("HEAD".into()), ..Question::default() }).unwrap();
+        comparison.head.overlaid_paths().join(" ")
+    };
+    shop.replace(TAX, "on(int net)", "on(long net)");
+    shop.commit("wider");
+    shop.replace(TAX, "class Tax {", "class Tax { static int off(int net) { return 0; } static void on() {}");
+    assert_eq!(overlaid(), TAX);
+    shop.replace(TAX, "off(", "on(");
+    assert_eq!(overlaid(), format!("{TAX} src/test/java/shop/TaxTest.java"));
 }
 
 #[test]

@@ -106,6 +106,37 @@ fn the_judged_drift_serves_every_edit_on_its_base() {
 }
 
 #[test]
+fn the_records_tell_who_reads_a_source_as_text() {
+    let shop = shop();
+    let lint = "src/main/java/shop/Lint.java";
+    let reading = r#"java.nio.file.Files.walk(java.nio.file.Path.of("src/main/java")).forEach(path -> read(path));"#;
+    shop.write(
+        lint,
+        format!(
+            "package shop;\nclass Lint {{\n static void check(boolean deep) {{\n  if (deep) {{\n   {reading}\n  }}\n }}\n \
+             static void read(java.nio.file.Path path) {{\n  java.nio.file.Files.readString(path);\n }}\n}}\n"
+        ),
+    );
+    write_tests(&shop, "LintTest", &[("deep", "Lint.check(true);"), ("quick", "Lint.check(false);")]);
+    shop.commit("lint");
+    let mut map = map_of(&shop);
+    let test = |id: u32, name: &str| json!({ "id": id, "className": "shop.LintTest", "name": name, "passed": true });
+    map["tests"].as_array_mut().unwrap().extend([test(3, "deep"), test(4, "quick")]);
+    map["files"][lint] = json!({
+        "methods": [[3, 7, "check", [3, 4]], [8, 10, "read", [3]]],
+        "statements": [[4, 6, [3, 4]], [5, 5, [3]], [9, 9, [3]]],
+    });
+    let map = save(&shop, map.to_string());
+    // The second edit and the new file are answered from what the first left in the cache.
+    for path in [FEE, TAX, "src/main/java/shop/more/Later.java"] {
+        shop.write(path, std::fs::read_to_string(shop.root.join(path)).unwrap_or_default() + "// A remark.\n");
+        assert_eq!(shop.selected(&[]), ["shop.LintTest#deep", "shop.LintTest#quick"], "{path}");
+        assert_eq!(shop.selected(&["--map", &map]), ["shop.LintTest#deep"], "{path}");
+        shop.git(&["checkout", "."]);
+    }
+}
+
+#[test]
 fn a_class_that_moved_since_the_map_keeps_its_records() {
     let (shop, map) = mapped(|_| {});
     let moved = "src/main/java/shop/Prices.java";

@@ -38,9 +38,10 @@ pub fn bits_of(lanes: impl IntoIterator<Item = u32>) -> Bits {
 
 /// The part of `lanes` in the batch that starts with `first`. Large sets are mostly runs.
 pub(super) fn batch_of(lanes: &RoaringBitmap, first: u32) -> Bits {
-    let (mut bits, mut part) = (EMPTY, lanes.range(first..first + LANES));
-    while let Some(run) = part.next_range() {
-        let (start, last) = (run.start() - first, run.end() - first);
+    let (mut bits, mut part) = (EMPTY, lanes.iter());
+    part.advance_to(first);
+    while let Some(run) = part.next_range().filter(|run| run.start() - first < LANES) {
+        let (start, last) = (run.start() - first, (run.end() - first).min(LANES - 1));
         for word in start / 64..=last / 64 {
             let (low, high) = (start.saturating_sub(word * 64), (last - word * 64).min(63));
             bits[word as usize] |= (u64::MAX << low) & (u64::MAX >> (63 - high));

@@ -9,6 +9,8 @@ mod buckets;
 mod network;
 mod shortcut;
 
+use std::borrow::Borrow;
+
 use rayon::prelude::*;
 use roaring::RoaringBitmap;
 
@@ -32,14 +34,14 @@ pub struct Rule {
 pub fn solve(
     node_count: usize,
     rules: Vec<Rule>,
-    starts: &[(u32, RoaringBitmap)],
+    starts: &[(u32, impl Borrow<RoaringBitmap> + Sync)],
     wanted: &[u32],
 ) -> Vec<RoaringBitmap> {
     let network = Network::new(node_count, rules, starts.iter().map(|(node, _)| *node));
-    let lane_count = starts.iter().filter_map(|(_, lanes)| lanes.max()).max().map_or(0, |last| last + 1);
+    let lane_count = starts.iter().filter_map(|(_, lanes)| lanes.borrow().max()).max().map_or(0, |last| last + 1);
     let start = |first: u32, batch: &mut Batch<'_>| {
         for (node, lanes) in starts {
-            batch.add(network.ranks[*node as usize], &bits::batch_of(lanes, first));
+            batch.add(network.ranks[*node as usize], &bits::batch_of(lanes.borrow(), first));
         }
     };
     let read = |batch: &Batch<'_>| -> Vec<(u32, Bits)> {

@@ -74,7 +74,7 @@ impl<'t> Files<'t> {
 
     fn lanes(&self, graph: &Numbered) -> Vec<Lane> {
         let tests_of = |(number, file): (usize, &u32)| {
-            let tests = self.tree.unit(*file).summary().tests.into_iter().zip(0..);
+            let tests = self.tree.unit(*file).tests().into_iter().zip(0..);
             tests.map(move |(test, position)| Lane::of_test(&test, number as u32, position))
         };
         let mut lanes: Vec<Lane> = self.in_order.par_iter().enumerate().flat_map_iter(tests_of).collect();

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use cache::Cache;
 
 use super::flow::{self, Bits, LANES, NONE};
-use super::link::TestDecl;
+use super::link::{Links, TestDecl};
 use super::node::{Edge, Key, Label};
 use super::unit::{PARTS, Traits, Unit};
 use crate::layout::Layout;
@@ -155,7 +155,14 @@ impl Index {
         from.take_while(move |class| class.id == id).map(|class| (class.file, class.index))
     }
 
-    /// The files whose links depend on a class of that simple name, or on there being none.
+    /// Whether it has just those edges for the file, and knows all that they depend on.
+    pub(super) fn has_links(&self, file: u32, links: &Links) -> bool {
+        let lookups: &[u64] = self.section(Section::Lookups);
+        self.edges_of(file).eq(links.edges.iter().copied())
+            && links.looked_up.iter().all(|name| lookups.binary_search(&lookup(*name, file)).is_ok())
+    }
+
+    /// The files whose links depend on a class of that simple name or on there being none, or on those members.
     pub fn users(&self, name: u64) -> impl Iterator<Item = u32> {
         let (lookups, first): (&[u64], _) = (self.section(Section::Lookups), lookup(name, 0));
         let from = lookups[lookups.partition_point(|lookup| *lookup < first)..].iter();

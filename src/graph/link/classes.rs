@@ -1,10 +1,11 @@
 //! The edges between the aspects of one class: creation, initialization, reflection, serialization, exposure.
 
+use super::signatures::Signature;
 use super::{Linker, text};
 use crate::graph::node::{Ability, EdgeKind, Key, Kind, Label};
 use crate::resolve::{Applied, ClassId, Effect, Effects, MemberId, Site, Target, Ty, property_name};
 use crate::suite::is_test_method;
-use crate::syntax::{Body, Declaration, Flags, MUTATORS, MemberKind, TypeKind, hash_text, mix};
+use crate::syntax::{Body, Declaration, Flags, MUTATORS, MemberKind, TypeKind, mix};
 
 const SERIALIZATION_HOOKS: [&str; 5] = ["readObject", "writeObject", "readResolve", "writeReplace", "readObjectNoData"];
 
@@ -59,9 +60,7 @@ impl Linker<'_> {
         }
         let decl = program.decl(class);
         if !decl.name.is_empty() {
-            let written = postcard::to_stdvec(decl).map_or(0, |bytes| xxhash_rust::xxh3::xxh3_64(&bytes));
-            let signature = declarations.iter().fold(written, |hash, declaration| mix(hash, declaration.binding));
-            self.links.summary.signatures.push((hash_text(&decl.name), signature));
+            self.links.summary.signatures.push(Signature::of(decl, declarations));
         }
     }
 

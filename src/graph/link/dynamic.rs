@@ -75,9 +75,8 @@ impl Linker<'_> {
     pub(super) fn script_edges(&mut self, path: &str, root_len: usize) {
         for (decl, index) in self.program.outline(self.file).types.iter().zip(0..) {
             if decl.flags.has(Flags::IMPLICIT) {
-                let readers = text::readers(path, root_len, true);
                 let exposed = self.class_key(Kind::Exposed, ClassId { file: self.file, index });
-                for edge in readers.specific.into_iter().chain(readers.general) {
+                for edge in text::readers(path, root_len, true).all() {
                     self.edge_if(edge.from, exposed, Ability::Evaluates);
                 }
             }

@@ -7,6 +7,7 @@ mod dynamic;
 mod libraries;
 mod literals;
 mod roots;
+pub mod signatures;
 mod tests_and_fixtures;
 pub(super) mod text;
 
@@ -16,15 +17,15 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::node::{Ability, Edge, EdgeKind, Key, Kind, Label};
-use crate::resolve::{Binder, ClassId, Effects, MemberId, Program, Resolver, Ty};
+use crate::resolve::{Binder, ClassId, Effects, MemberId, Program, Resolver, Ty, lookups};
 use crate::syntax::{Code, Language, Name, Shape, hash_text, mix};
 
 /// What linking found, besides edges and the bindings in the shape.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub struct Summary {
     pub tests: Vec<TestDecl>,
-    /// For each named type, hashes of its simple name and of all that other files can see of it.
-    pub signatures: Vec<(u64, u64)>,
+    /// One for each named type.
+    pub signatures: Vec<signatures::Signature>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -46,7 +47,7 @@ impl TestDecl {
 pub struct Links {
     pub edges: Vec<Edge>,
     pub summary: Summary,
-    /// See [`Resolver::looked_up`].
+    /// See [`Resolver::looked_up`] and [`lookups`].
     pub looked_up: Vec<u64>,
 }
 
@@ -75,6 +76,7 @@ pub fn source(
 ) -> Links {
     // Growing a list anew for each file would cost more than copying it once.
     thread_local!(static BUFFER: Cell<Vec<Edge>> = const { Cell::new(Vec::new()) });
+    lookups::take();
     let mut linker = Linker {
         program,
         binder: Binder::new(Resolver::new(program), file, &code.locals),
@@ -99,7 +101,7 @@ pub fn source(
         linker.script_edges(path, root_len);
     }
     let mut links = linker.links;
-    links.looked_up = linker.binder.resolver.looked_up.into_iter().collect();
+    links.looked_up = linker.binder.resolver.looked_up.into_iter().chain(lookups::take()).collect();
     let mut seen = FxHashSet::with_capacity_and_hasher(links.edges.len(), Default::default());
     links.edges.retain(|edge| seen.insert(edge.id()));
     let mut buffer = std::mem::take(&mut links.edges);

@@ -315,6 +315,12 @@ pub struct Readers {
     pub general: Vec<Edge>,
 }
 
+impl Readers {
+    pub fn all(self) -> impl Iterator<Item = Edge> {
+        self.specific.into_iter().chain(self.general)
+    }
+}
+
 /// `root_len` is the length of the file's source or resource root, with its slash.
 pub fn readers(path: &str, root_len: usize, is_source: bool) -> Readers {
     let file = Key::named(Kind::File, path);
