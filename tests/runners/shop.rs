@@ -141,10 +141,9 @@ fn records_everything(shop: &Project, runner: Runner) {
         ran("specs", MONEY, "cents * 2"),
         ["specs.PostageSpec#costs 0.90, or so, for #zone", "specs.PostageSpec#costs more elsewhere"]
     );
-    assert_eq!(
-        ran("stock", MONEY, "cents / 2"),
-        ["counts", "delivers", "idles"].map(|method| format!("stock.StockTest#{method}"))
-    );
+    let stock_tests = ["carries", "counts", "delivers", "idles"].map(|method| format!("stock.StockTest#{method}"));
+    assert_eq!(ran("stock", MONEY, "cents / 2"), stock_tests);
+    assert_eq!(ran("stock", MONEY, "cents / 3"), stock_tests);
     assert_eq!(ran("legacy", MONEY, "cents * 2"), ["legacy.TableTest#doubles"]);
     assert_eq!(ran("legacy", MONEY, "cents / 3"), ["legacy.OldTest#testThird"]);
 

@@ -1,6 +1,5 @@
 package testreach.agent;
 
-import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -76,26 +75,19 @@ final class Platform {
             return true;
         }
         return Selection.wantsPartOf(test.className) && Settings.TAGS.isEmpty() && Settings.TASKS.contains(Settings.name)
-                && hasDependentTests(node, uniqueId, test.className);
+                && isPrerequisite(node, uniqueId, test);
     }
 
-    /** Whether the tests of a class build on each other, so that none can run alone. */
-    private static boolean hasDependentTests(Object node, String uniqueId, String className) {
-        boolean spock = uniqueId.contains("[engine:spock]");
-        if (!spock && !uniqueId.contains("[engine:testng]")) {
-            return false;
+    /** Whether a wanted test of its class may build on it. */
+    private static boolean isPrerequisite(Object node, String uniqueId, TestName test) {
+        if (uniqueId.contains("[engine:testng]")) {
+            return TestNg.isPrerequisite(classOf(node, test.className), test.method);
         }
-        for (Class<?> type = classOf(node, className); type != null; type = type.getSuperclass()) {
-            if (Reflect.annotation(type.getAnnotations(), "spock.lang.Stepwise") != null) {
-                return true;
-            }
-            for (Method method : spock ? new Method[0] : type.getDeclaredMethods()) {
-                if (TestNg.hasPrerequisites(method)) {
-                    return true;
-                }
-            }
+        Class<?> type = uniqueId.contains("[engine:spock]") ? classOf(node, test.className) : null;
+        while (type != null && Reflect.annotation(type.getAnnotations(), "spock.lang.Stepwise") == null) {
+            type = type.getSuperclass();
         }
-        return false;
+        return type != null;
     }
 
     private static Class<?> classOf(Object node, String className) {

@@ -99,6 +99,10 @@ final class Scope {
     static Scope openConstruction() {
         int work = Recorder.newWork();
         UNCLAIMED.get().add(work);
+        if (isInsideTest()) {
+            // It may be for that test's next set of parameters.
+            Recorder.shareWithCurrent(work);
+        }
         return new Scope(current(), null, null, work).open();
     }
 

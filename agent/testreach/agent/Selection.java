@@ -71,6 +71,10 @@ final class Selection {
         }
     }
 
+    static boolean wants(String className, String method) {
+        return methodsOf(className).contains(method);
+    }
+
     static boolean wantsPartOf(String className) {
         return !methodsOf(className).isEmpty();
     }

@@ -1,16 +1,21 @@
 package testreach.agent;
 
 import java.lang.annotation.Annotation;
+import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Filters and follows TestNG when the JUnit Platform is not in charge. */
+/**
+ * Filters and follows TestNG. Where the JUnit Platform runs it, as under Surefire 3.6 and later, only the fixtures are
+ * followed here: the Platform is not told of them.
+ */
 final class TestNg {
     private static final Map<String, Scope> CLASSES = new ConcurrentHashMap<>();
     /** By the result of the method that is being invoked. */
@@ -23,24 +28,67 @@ final class TestNg {
         Hooks.observe("org.testng.TestNG", (self, arguments) -> listenTo(self), "run()");
     }
 
-    static boolean hasPrerequisites(Method method) {
-        Annotation test = Reflect.annotation(method.getAnnotations(), "org.testng.annotations.Test");
-        return test != null
-                && !(Reflect.list(test, "dependsOnMethods").isEmpty() && Reflect.list(test, "dependsOnGroups").isEmpty());
+    /** Whether a wanted test of the class needs that method to have run. */
+    static boolean isPrerequisite(Class<?> testClass, String method) {
+        return isPrerequisite(testClass, method, new HashSet<>());
+    }
+
+    private static boolean isPrerequisite(Class<?> testClass, String name, Set<String> seen) {
+        List<Method> methods = new ArrayList<>();
+        List<String> groups = new ArrayList<>();
+        for (Class<?> type = testClass; type != null; type = type.getSuperclass()) {
+            Collections.addAll(methods, type.getDeclaredMethods());
+            groups.addAll(declared(type, "groups"));
+        }
+        methods.stream().filter(method -> method.getName().equals(name))
+                .forEach(method -> groups.addAll(declared(method, "groups")));
+        return seen.add(name) && methods.stream()
+                .filter(other -> needs(declared(other, "dependsOnMethods"), declared(other, "dependsOnGroups"), name, groups))
+                .map(Method::getName)
+                .anyMatch(other -> Selection.wants(testClass.getName(), other) || isPrerequisite(testClass, other, seen));
+    }
+
+    /** An element of its {@code @Test}. */
+    private static List<String> declared(AnnotatedElement annotated, String element) {
+        Annotation test = Reflect.annotation(annotated.getAnnotations(), "org.testng.annotations.Test");
+        return test == null ? Collections.emptyList() : texts(test, element);
+    }
+
+    /** Prerequisites are patterns, and a method's may start with the class that declares its dependent. */
+    private static boolean needs(List<String> methods, List<String> groups, String name, List<String> itsGroups) {
+        return methods.stream().anyMatch(pattern -> name.matches(pattern.replaceFirst(".*\\w\\.(?=\\w)", "")))
+                || itsGroups.stream().anyMatch(group -> groups.stream().anyMatch(group::matches));
     }
 
     private static void listenTo(Object testng) {
         // The Platform's TestNG engine also discovers its tests by running TestNG.
-        boolean dryRun = Boolean.getBoolean("testng.mode.dryrun");
-        if (dryRun || Platform.isRunning() || Scope.isInsideTest()) {
+        if (Boolean.getBoolean("testng.mode.dryrun") || Scope.isInsideTest()) {
             return;
         }
-        Object listener = Reflect.proxy(TestNg::answer,
-                Reflect.load(testng, "org.testng.IMethodInterceptor"),
-                Reflect.load(testng, "org.testng.IInvokedMethodListener"),
-                Reflect.load(testng, "org.testng.IClassListener"),
-                Reflect.load(testng, "org.testng.ITestListener"));
+        Class<?> invocations = Reflect.load(testng, "org.testng.IInvokedMethodListener");
+        Object listener = Platform.isRunning()
+                ? Reflect.proxy(TestNg::answerForFixtures, invocations)
+                : Reflect.proxy(TestNg::answer, invocations,
+                        Reflect.load(testng, "org.testng.IMethodInterceptor"),
+                        Reflect.load(testng, "org.testng.IClassListener"),
+                        Reflect.load(testng, "org.testng.ITestListener"));
         Reflect.call(testng, "addListener", listener);
+    }
+
+    private static Object answerForFixtures(String event, Object[] arguments) {
+        if (event.equals("isEnabled")) {
+            return true;
+        } else if (event.equals("beforeInvocation") && arguments.length == 2) {
+            Object method = Reflect.call(arguments[0], "getTestMethod");
+            if (Reflect.is(method, "isTest")) {
+                LAST_TEST.set(nameOf(method));
+            } else {
+                INVOCATIONS.put(arguments[1], openFixture(method, Scope.current()));
+            }
+        } else if (event.equals("afterInvocation") && arguments.length == 2) {
+            close(INVOCATIONS.remove(arguments[1]));
+        }
+        return null;
     }
 
     private static Object answer(String event, Object[] arguments) {
@@ -91,10 +139,7 @@ final class TestNg {
         }
         for (Object other : instances) {
             Object candidate = Reflect.call(other, "getMethod");
-            String name = Reflect.text(candidate, "getMethodName");
-            // Prerequisites are patterns, and a method's starts with the class that declares its dependent.
-            if (methods.stream().anyMatch(pattern -> name.matches(pattern.replaceFirst(".*\\w\\.(?=\\w)", "")))
-                    || texts(candidate, "getGroups").stream().anyMatch(group -> groups.stream().anyMatch(group::matches))) {
+            if (needs(methods, groups, Reflect.text(candidate, "getMethodName"), texts(candidate, "getGroups"))) {
                 keep(other, instances, kept);
             }
         }
@@ -106,12 +151,17 @@ final class TestNg {
         if (Reflect.is(method, "isTest")) {
             LAST_TEST.set(name);
             return Scope.openTest(name, parent);
-        } else if (Reflect.is(method, "isBeforeMethodConfiguration") && Settings.isRecording()) {
+        }
+        return openFixture(method, parent);
+    }
+
+    private static Scope openFixture(Object method, Scope parent) {
+        if (Reflect.is(method, "isBeforeMethodConfiguration") && Settings.isRecording()) {
             return Scope.openConstruction();
         } else if (Reflect.is(method, "isAfterMethodConfiguration") && LAST_TEST.get() != null) {
             return Scope.openCleanup(LAST_TEST.get(), parent);
         } else if (Reflect.is(method, "isBeforeClassConfiguration") || Reflect.is(method, "isAfterClassConfiguration")) {
-            return Scope.openClass(name.className, parent);
+            return Scope.openClass(nameOf(method).className, parent);
         }
         return Scope.openAmbient(parent);
     }
