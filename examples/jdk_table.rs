@@ -42,7 +42,8 @@ fn tool(home: &Path, name: &str, arguments: &[String]) -> Result<String> {
 }
 
 fn row(listing: &str) -> Option<String> {
-    let mut lines = listing.lines().filter(|line| !line.is_empty() && !line.starts_with("Compiled from"));
+    let is_remark = |line: &str| ["Compiled from", "Error:"].iter().any(|start| line.starts_with(start));
+    let mut lines = listing.lines().filter(|line| !line.is_empty() && !is_remark(line));
     let header = compact(lines.next()?.trim_end_matches(" {"));
     let words: Vec<&str> = header.split(' ').collect();
     let at = words.iter().position(|word| ["class", "interface"].contains(word))?;
