@@ -27,7 +27,7 @@ pub struct Tree {
     /// `None` for a file that is gone.
     overlay: FxHashMap<u32, Option<Fresh>>,
     added: FxHashMap<String, u32>,
-    classes: FxHashMap<u64, SmallVec<[ClassId; 1]>>,
+    classes: FxHashMap<u64, SmallVec<ClassId, 1>>,
     places: Vec<OnceLock<Place>>,
 }
 
@@ -293,7 +293,7 @@ impl Sources for Tree {
         self.unit(file).outline()
     }
 
-    fn classes_named(&self, id: u64) -> SmallVec<[ClassId; 2]> {
+    fn classes_named(&self, id: u64) -> SmallVec<ClassId, 2> {
         let stored = self.index.classes(id).filter(|(file, _)| !self.overlay.contains_key(file));
         stored
             .map(|(file, index)| ClassId { file, index })

@@ -65,7 +65,8 @@ pub struct Unit<'a> {
 
 fn encode(value: &impl Serialize) -> Cow<'static, [u8]> {
     thread_local!(static BUFFER: Cell<Vec<u8>> = const { Cell::new(Vec::new()) });
-    let mut buffer = postcard::to_io(value, BUFFER.take()).expect("facts have no map keys or unsized lists");
+    let mut buffer = BUFFER.take();
+    postcard::to_extend(value, &mut buffer).expect("facts have no map keys or unsized lists");
     let exact = buffer.clone();
     buffer.clear();
     BUFFER.set(buffer);

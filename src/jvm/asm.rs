@@ -11,8 +11,8 @@ const MAVEN_COPY: [&str; 5] = [
     "--batch-mode",
     "--quiet",
     "--non-recursive",
-    "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy",
-    "-Dartifact=org.ow2.asm:asm:9.9",
+    "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy",
+    "-Dartifact=org.ow2.asm:asm:9.11.1",
 ];
 
 /// `home` holds the agent's sources, and receives the jar if a tool has to supply it.

@@ -116,7 +116,7 @@ impl Coverage {
         self.needs.extend(jvm.needs.iter().filter_map(|&(user, initializer)| party(user).zip(party(initializer))));
         for (source, pairs) in jvm.lines {
             let lines = self.lines.entry((module.to_owned(), source)).or_default();
-            pairs.chunks_exact(2).for_each(|pair| *lines.entry(pair[0]).or_default() |= hitters(pair[1]));
+            pairs.as_chunks().0.iter().for_each(|&[line, set]| *lines.entry(line).or_default() |= hitters(set));
         }
         for (source, lines) in jvm.unknown {
             self.unknown.extend(lines.into_iter().map(|line| (module.to_owned(), source.clone(), line)));

@@ -86,7 +86,7 @@ pub(super) struct Draft {
 }
 
 fn encode(value: &impl Serialize) -> Vec<u8> {
-    postcard::to_stdvec(value).expect("plain data")
+    postcard::to_vec(value).expect("plain data")
 }
 
 fn number(little_endian: &[u8]) -> u64 {

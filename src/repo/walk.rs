@@ -63,8 +63,10 @@ impl<'a> Walk<'a> {
 
     pub fn run(&self) -> Result<Found> {
         let rules = self.repo.with_git(|git| {
-            let users_rules = git.config_snapshot().trusted_path("core.excludesFile").ok().flatten();
-            let users_rules = users_rules.or_else(|| gix::path::env::xdg_config("ignore", &mut gix::path::env::var));
+            let named = git.config_snapshot().trusted_path("core.excludesFile").ok().flatten();
+            let users_rules = named
+                .map(|path| path.as_path().to_owned())
+                .or_else(|| gix::path::env::xdg_config("ignore", &mut gix::path::env::var));
             // Rules that cannot be read ignore nothing, which only widens the change.
             Search::from_git_dir(git.common_dir(), users_rules, &mut Vec::new(), Default::default()).unwrap_or_default()
         });

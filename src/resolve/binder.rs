@@ -348,7 +348,7 @@ impl<'p> Binder<'p> {
                 .for_each(|at| this.note(Target::ClassCompared(at)));
             value
         };
-        let values: smallvec::SmallVec<[Value; 2]> = operands.iter().map(|expr| operand(self, expr)).collect();
+        let values: smallvec::SmallVec<Value, 2> = operands.iter().map(|expr| operand(self, expr)).collect();
         if is_sum && values.iter().any(|value| value.ty == program.string()) {
             return self.concatenation(&values);
         }

@@ -177,15 +177,15 @@ impl Binder<'_> {
             Expr::MethodReference { .. } => Argument::Function(None),
             _ => Argument::Typed(value.ty.clone()),
         };
-        let shapes: SmallVec<[Argument; 4]> = call.args.iter().zip(&args).map(shape).collect();
+        let shapes: SmallVec<Argument, 4> = call.args.iter().zip(&args).map(shape).collect();
         let chosen = self.resolver.choose(self.site.file, candidates, &shapes);
         if chosen.is_empty() {
             return self.invoke_unknown(call, args);
         }
-        let mut inferences: SmallVec<[_; 1]> = chosen.iter().map(|&member| self.infer(member, &call, &args)).collect();
+        let mut inferences: SmallVec<_, 1> = chosen.iter().map(|&member| self.infer(member, &call, &args)).collect();
         for (position, arg) in call.args.iter().enumerate().filter(|(_, arg)| arg.is_function()) {
             let mut targets =
-                inferences.iter().map(|inference| self.expected(inference, position)).collect::<SmallVec<[Ty; 1]>>();
+                inferences.iter().map(|inference| self.expected(inference, position)).collect::<SmallVec<Ty, 1>>();
             targets.iter().for_each(|target| self.note(Target::Mention(target.clone())));
             // A library hands its receiver's elements to the function.
             self.element_root = call.receiver.root.filter(|_| !program.is_own(chosen[0].class));

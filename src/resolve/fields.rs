@@ -85,10 +85,10 @@ impl Binder<'_> {
     }
 
     /// The classes from which a static import may bring `name`, each with the member's own name.
-    pub(super) fn static_imports(&mut self, name: &str) -> smallvec::SmallVec<[(Ty, Name); 2]> {
+    pub(super) fn static_imports(&mut self, name: &str) -> smallvec::SmallVec<(Ty, Name), 2> {
         let imports = self.resolver.program.outline(self.site.file).imports.iter().filter(|import| import.is_static);
         let single = imports.clone().filter(|import| import.alias == name);
-        let mut owners: smallvec::SmallVec<[(&str, &str); 2]> =
+        let mut owners: smallvec::SmallVec<(&str, &str), 2> =
             single.filter_map(|import| import.path.rsplit_once('.')).collect();
         if owners.is_empty() {
             owners.extend(imports.filter(|import| import.alias.is_empty()).map(|import| (import.path.as_str(), name)));

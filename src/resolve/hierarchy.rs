@@ -169,7 +169,7 @@ impl<'p> Resolver<'p> {
     }
 
     /// The methods of `class` under `name`, declared or inherited, less those that are overridden.
-    pub fn methods(&mut self, class: ClassId, name: &str) -> SmallVec<[MemberId; 4]> {
+    pub fn methods(&mut self, class: ClassId, name: &str) -> SmallVec<MemberId, 4> {
         let key = (class, hash_text(name));
         if let Some(known) = self.methods.get(&key) {
             return known.clone();
@@ -179,9 +179,9 @@ impl<'p> Resolver<'p> {
         found
     }
 
-    fn find_methods(&mut self, class: ClassId, name: &str) -> SmallVec<[MemberId; 4]> {
+    fn find_methods(&mut self, class: ClassId, name: &str) -> SmallVec<MemberId, 4> {
         let program = self.program;
-        let mut found: SmallVec<[MemberId; 4]> = SmallVec::new();
+        let mut found: SmallVec<MemberId, 4> = SmallVec::new();
         for ancestor in self.ancestry(class).ids() {
             let nearer = found.len();
             for method in program.declared(ancestor, name) {

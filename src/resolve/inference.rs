@@ -16,7 +16,7 @@ pub(super) struct Inference {
     /// Values that the receiver and explicit type arguments give.
     given: Substitution,
     /// Variables that are left to inference.
-    pub vars: SmallVec<[u64; 2]>,
+    pub vars: SmallVec<u64, 2>,
     pub inferred: Substitution,
 }
 

@@ -251,7 +251,7 @@ impl<'p> Resolver<'p> {
     /// A member class of `class`, declared or inherited.
     pub(super) fn inner_class(&mut self, class: ClassId, name: &str) -> Option<ClassId> {
         let program = self.program;
-        let mut queue = smallvec::SmallVec::<[ClassId; 8]>::from_slice(&[class]);
+        let mut queue = smallvec::SmallVec::<ClassId, 8>::from([class]);
         let mut next = 0;
         while let Some(&current) = queue.get(next) {
             next += 1;

@@ -33,7 +33,7 @@ enum Phase {
     Varargs,
 }
 
-pub(super) type Candidates = SmallVec<[MemberId; 4]>;
+pub(super) type Candidates = SmallVec<MemberId, 4>;
 
 impl<'p> Resolver<'p> {
     /// The candidates that a call from `file` may bind to.
@@ -47,8 +47,7 @@ impl<'p> Resolver<'p> {
             let fit = |this: &mut Self, candidate| {
                 this.applicability(candidate, args, phase).min(this.access(file, candidate))
             };
-            let fits: SmallVec<[_; 8]> =
-                candidates.iter().map(|&candidate| (candidate, fit(self, candidate))).collect();
+            let fits: SmallVec<_, 8> = candidates.iter().map(|&candidate| (candidate, fit(self, candidate))).collect();
             let certain = || fits.iter().filter(|(_, fit)| *fit == Fit::Yes).map(|(candidate, _)| *candidate);
             for &(candidate, _) in fits.iter().filter(|(_, fit)| *fit != Fit::No) {
                 let is_beaten = certain().any(|other| {

@@ -16,7 +16,7 @@ pub trait Sources: Sync {
     fn file_count(&self) -> usize;
     fn outline(&self, file: u32) -> Outline;
     /// The top-level classes with that [`TypeDecl::id`].
-    fn classes_named(&self, key: u64) -> SmallVec<[ClassId; 2]>;
+    fn classes_named(&self, key: u64) -> SmallVec<ClassId, 2>;
     /// How near `used` is on the class path of `user`; lower is nearer, and the path breaks ties.
     fn distance(&self, user: u32, used: u32) -> (u32, &str);
     /// Whether the project's settings make the tests of a class share one instance of it.
@@ -43,7 +43,7 @@ pub(super) struct FileInfo {
     pub outline: Outline,
     pub classes: Vec<ClassInfo>,
     /// Named inner classes, by name.
-    pub inner: FxHashMap<Name, SmallVec<[u32; 1]>>,
+    pub inner: FxHashMap<Name, SmallVec<u32, 1>>,
 }
 
 pub(super) struct ClassInfo {
@@ -69,7 +69,7 @@ pub struct Signature {
     /// A field's type or a method's result.
     pub result: Ty,
     /// The member's own type variables.
-    pub(super) vars: SmallVec<[u64; 2]>,
+    pub(super) vars: SmallVec<u64, 2>,
 }
 
 impl Drop for Program<'_> {
@@ -104,7 +104,7 @@ impl<'s> Program<'s> {
                 Some(row) => jdk::outline(row as usize),
                 None => self.sources.outline(file),
             };
-            let mut inner: FxHashMap<Name, SmallVec<[u32; 1]>> = FxHashMap::default();
+            let mut inner: FxHashMap<Name, SmallVec<u32, 1>> = FxHashMap::default();
             for (index, decl) in outline.types.iter().enumerate().filter(|(_, decl)| !decl.name.is_empty()) {
                 inner.entry(decl.name.clone()).or_default().push(index as u32);
             }

@@ -73,7 +73,7 @@ impl FromIterator<Ty> for TypeArgs {
 }
 
 /// Values of type variables.
-pub(super) type Substitution = smallvec::SmallVec<[(u64, Ty); 4]>;
+pub(super) type Substitution = smallvec::SmallVec<(u64, Ty), 4>;
 
 impl Ty {
     pub fn of(class: ClassId) -> Self {

@@ -64,7 +64,7 @@ impl NamedRecord {
     }
 
     pub fn encode(records: &[Self]) -> Vec<u8> {
-        postcard::to_extend(records, MAGIC.to_vec()).expect("plain data")
+        [MAGIC, &postcard::to_vec(records).expect("plain data")].concat()
     }
 }
 

@@ -55,7 +55,7 @@ impl History {
         let _lock = lock(project)?;
         let mut history = Self::load(project);
         change(&mut history);
-        write_file(&path(project), &postcard::to_extend(&history, MAGIC.to_vec()).expect("plain data"))
+        write_file(&path(project), &[MAGIC, &postcard::to_vec(&history).expect("plain data")].concat())
     }
 }
 

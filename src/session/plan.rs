@@ -76,8 +76,8 @@ impl<'c> Plan<'c> {
         };
         plan.planned = Planned {
             changed_modules: changed_modules(&selection),
-            base: Some((base_choice.commit.map(|commit| commit.to_string()), base_choice.origin.clone()))
-                .filter(|_| !options.question.all && !comparison.is_what_if),
+            base: (!options.question.all && !comparison.is_what_if)
+                .then(|| (base_choice.commit.map(|commit| commit.to_string()), base_choice.origin.clone())),
             nothing_to_compare: comparison.is_empty(),
             run_all: selection.run_all.clone(),
             failed_last_time: selection.tests.len() - affected,

@@ -9,7 +9,7 @@ use crate::support::jvm;
 use crate::support::sandbox::{Run, Sandbox, fixtures};
 
 /// Lets the JUnit Platform run TestNG's tests. The shared class path leaves it out, as most projects do.
-const TESTNG_ENGINE: &str = "org.junit.support:testng-engine:1.0.6";
+const TESTNG_ENGINE: &str = "org.junit.support:testng-engine:1.1.1";
 const PROCESSORS: &str = "src/main/resources/META-INF/services/javax.annotation.processing.Processor";
 
 pub fn header(case: &Case) -> Vec<String> {

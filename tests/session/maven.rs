@@ -8,12 +8,12 @@ fn pom(name: &str, body: &str) -> String {
 
 const PARENT: &str = "<packaging>pom</packaging>
     <modules><module>price</module><module>stock</module></modules>
-    <properties><maven.compiler.release>17</maven.compiler.release></properties>
+    <properties><maven.compiler.release>25</maven.compiler.release></properties>
     <dependencies><dependency>
       <groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter</artifactId><version>5.14.5</version>
     </dependency></dependencies>
     <build><plugins>
-      <plugin><artifactId>maven-compiler-plugin</artifactId><version>3.14.1</version></plugin>
+      <plugin><artifactId>maven-compiler-plugin</artifactId><version>3.16.0</version></plugin>
       <plugin><artifactId>maven-surefire-plugin</artifactId><version>3.5.6</version></plugin>
     </plugins></build>";
 
@@ -21,7 +21,7 @@ const PARENT: &str = "<packaging>pom</packaging>
 const NEEDS_JAR: &str = "<dependencies><dependency>
       <groupId>shop</groupId><artifactId>price</artifactId><version>1</version>
     </dependency></dependencies>
-    <build><plugins><plugin><artifactId>maven-dependency-plugin</artifactId><version>3.8.1</version>
+    <build><plugins><plugin><artifactId>maven-dependency-plugin</artifactId><version>3.11.0</version>
       <executions><execution><phase>validate</phase><goals><goal>copy-dependencies</goal></goals></execution></executions>
     </plugin></plugins></build>";
 

@@ -13,14 +13,14 @@ const TILL: &str = "src/main/java/till/Till.java";
 
 static AGENT: LazyLock<PathBuf> = LazyLock::new(|| {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
-    let jar = folder.join("org.jacoco.agent-0.8.14-runtime.jar");
+    let jar = folder.join("org.jacoco.agent-0.8.16-runtime.jar");
     if !jar.is_file() {
         let mut maven = Command::new(if cfg!(windows) { "mvn.cmd" } else { "mvn" });
         maven.args([
             "--batch-mode",
             "--quiet",
             "dependency:copy",
-            "-Dartifact=org.jacoco:org.jacoco.agent:0.8.14:jar:runtime",
+            "-Dartifact=org.jacoco:org.jacoco.agent:0.8.16:jar:runtime",
         ]);
         Run::of(maven.arg(format!("-DoutputDirectory={}", folder.display())).current_dir(folder)).success();
     }

@@ -90,7 +90,7 @@ impl<'t> Files<'t> {
         let (tree, old) = (self.tree, self.tree.index());
         let snapshot = Snapshot::new(self.in_order.iter().map(|file| tree.entry(*file).clone()).collect());
         let contents = Contents { snapshot, layout: Some(tree.layout().clone()) };
-        out.section(Section::Contents, [&postcard::to_stdvec(&contents).expect("plain data")[..]])?;
+        out.section(Section::Contents, [&postcard::to_vec(&contents).expect("plain data")[..]])?;
 
         let units: Vec<Unit<'_>> = self.in_order.iter().map(|file| tree.unit(*file)).collect();
         let mut end = 0;

@@ -59,7 +59,7 @@ impl Cache {
 
     pub fn keep(&self, name: &str, answer: &impl Serialize) -> io::Result<()> {
         self.evict(ANSWER);
-        let encoded = postcard::to_stdvec(answer).map_err(io::Error::other)?;
+        let encoded = postcard::to_vec(answer).map_err(io::Error::other)?;
         // The seal shows a write that was cut short or overlapped another.
         fs::write(self.path(name, ANSWER), [&seal(&encoded)[..], &encoded].concat())
     }

@@ -158,7 +158,7 @@ impl<'p> Linker<'p> {
     }
 
     /// The repository's classes in `ty`, its arguments and its elements.
-    fn own_classes(&self, ty: &Ty) -> smallvec::SmallVec<[ClassId; 2]> {
+    fn own_classes(&self, ty: &Ty) -> smallvec::SmallVec<ClassId, 2> {
         let mut classes = smallvec::SmallVec::new();
         ty.for_each_part(&mut |part| classes.extend(part.class().filter(|class| self.program.is_own(*class))));
         classes

@@ -179,7 +179,7 @@ impl Linker<'_> {
         }
     }
 
-    fn writes(&self, uses: &[Use]) -> SmallVec<[RootWrite; 2]> {
+    fn writes(&self, uses: &[Use]) -> SmallVec<RootWrite, 2> {
         let mut writes = SmallVec::new();
         let write_node = |member| self.member_key(member).with(Kind::Write);
         for (at, used) in uses.iter().enumerate() {

@@ -44,7 +44,8 @@ impl Signature {
 
 fn hash(value: &impl Serialize, buffer: &mut Vec<u8>) -> u64 {
     buffer.clear();
-    xxhash_rust::xxh3::xxh3_64(postcard::to_io(value, buffer).expect("facts have no map keys or unsized lists"))
+    postcard::to_extend(value, buffer).expect("facts have no map keys or unsized lists");
+    xxhash_rust::xxh3::xxh3_64(buffer)
 }
 
 /// Compares the classes of two versions of a file.

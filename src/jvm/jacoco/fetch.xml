@@ -4,6 +4,6 @@
   <artifactId>jacoco-library</artifactId>
   <version>1</version>
   <dependencies>
-    <dependency><groupId>org.jacoco</groupId><artifactId>org.jacoco.core</artifactId><version>0.8.14</version></dependency>
+    <dependency><groupId>org.jacoco</groupId><artifactId>org.jacoco.core</artifactId><version>0.8.16</version></dependency>
   </dependencies>
 </project>

@@ -32,7 +32,7 @@ impl Project {
             files.get(Config::FILE_NAME).map(|text| Config::parse(text.as_bytes()).unwrap()).unwrap_or_default();
         let read = |entry: &Entry| Some(files[&entry.path].trim_start_matches("-> ").trim_end().as_bytes().to_vec());
         let layout = Layout::read(&snapshot, &read, &config);
-        let stored: Layout = postcard::from_bytes(&postcard::to_stdvec(&layout).unwrap()).unwrap();
+        let stored: Layout = postcard::from_bytes(&postcard::to_vec(&layout).unwrap()).unwrap();
         assert_eq!(stored, layout);
         Project { files, layout }
     }

@@ -10,7 +10,7 @@ use crate::resolve::uses::{Target, Value};
 use crate::syntax::{Expr, Name, accessor_name, looks_like_class};
 use smallvec::SmallVec;
 
-pub(super) fn accessors(property: &str, access: Access) -> SmallVec<[String; 3]> {
+pub(super) fn accessors(property: &str, access: Access) -> SmallVec<String, 3> {
     let verbs = [("get", access != Access::Write), ("is", access != Access::Write), ("set", access != Access::Read)];
     verbs.into_iter().filter(|(_, applies)| *applies).map(|(verb, _)| accessor_name(verb, property)).collect()
 }

@@ -53,10 +53,7 @@ pub fn start_named(project: &Project, service: &Service, name: &str, map: &MapCh
     let (_, start) = connect(project, &service.address)?;
     let (name, address) = (name.into(), service.address.clone());
     let started = Started { name, address, classes, target, code, session: start.session, start: start.classes };
-    write_file(
-        &path,
-        &postcard::to_stdvec(&started).map_err(std::io::Error::other).map_err(SessionError::writing(&path))?,
-    )
+    write_file(&path, &postcard::to_vec(&started).map_err(std::io::Error::other).map_err(SessionError::writing(&path))?)
 }
 
 /// Ends the test that is under way, even if that fails. Gives its name and how many members it ran.

@@ -44,8 +44,8 @@ pub(super) fn commits(user: &Repo, revisions: &[String]) -> Result<Vec<(CommitId
             None => format!("{}^!", user.resolve(revision)?),
         };
         let listed = git(user.root(), &["rev-list", "--first-parent", "--reverse", "--format=%h %s", &range], None)?;
-        for pair in listed.lines().collect::<Vec<_>>().chunks_exact(2) {
-            commits.push((user.resolve(pair[0].trim_start_matches("commit "))?, pair[1].into()));
+        for &[commit, title] in listed.lines().collect::<Vec<_>>().as_chunks().0 {
+            commits.push((user.resolve(commit.trim_start_matches("commit "))?, title.into()));
         }
     }
     Ok(commits)

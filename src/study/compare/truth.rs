@@ -115,7 +115,7 @@ impl<'a> Oracle<'a> {
         let errors = run.build_error.iter().flat_map(|output| output.lines()).filter(|line| !line.starts_with("Note:"));
         errors.take(4).for_each(|line| (self.progress)(&format!("    {line}")));
         if let Some(recording) = recording.filter(|_| !run.is_cut_short) {
-            let bytes = postcard::to_stdvec(&StoredRecording::from(recording)).expect("plain data");
+            let bytes = postcard::to_vec(&StoredRecording::from(recording)).expect("plain data");
             self.save(commit, "recording", &bytes)?;
         }
         // A time limit that ends a run before any test fails says nothing about the tree.

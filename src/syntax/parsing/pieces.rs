@@ -49,7 +49,7 @@ impl Assembly<'_> {
     fn add_pieces(&mut self, first: u32, place: u16, depth: usize) -> Option<()> {
         let Skeleton { text, pieces } = self.skeleton;
         let piece = |number: u32| &pieces[number as usize];
-        let mut open: smallvec::SmallVec<[(u32, usize); 16]> = smallvec::SmallVec::new();
+        let mut open: smallvec::SmallVec<(u32, usize), 16> = smallvec::SmallVec::new();
         for piece in std::iter::successors(Some(piece(first)), |current| current.next.map(piece)) {
             let known = known_piece(self.language, &text.bytes[piece.range.clone()], place)?;
             let origins = &text.origins[piece.range.clone()];

@@ -21,7 +21,7 @@ const OVER_LINES: [&str; 12] = [
 
 fn meaning(language: Language, parsed: Parsed, source: &[u8]) -> Vec<u8> {
     let facts = extractor::extract(language, &Tree::new(language, source, parsed), "Stem");
-    postcard::to_stdvec(&(facts.outline, facts.code, facts.shape, facts.has_errors)).unwrap()
+    postcard::to_vec(&(facts.outline, facts.code, facts.shape, facts.has_errors)).unwrap()
 }
 
 /// Whether it is sound and was parsed in pieces.

@@ -1,5 +1,6 @@
 fn main() {
     println!("cargo::rerun-if-changed=src");
+    // C11, since tree-sitter's own tools compile every grammar as that.
     cc::Build::new()
         .std("c11")
         .include("src")
