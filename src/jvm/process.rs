@@ -132,14 +132,13 @@ pub(super) type Watch<'a> = dyn FnMut(&mut dyn FnMut(Event<'_>)) -> Result<(), H
 pub(super) struct Supervisor<'a> {
     pub on_event: &'a mut dyn FnMut(Event<'_>),
     deadline: Option<Instant>,
-    scratch_dir: &'a Path,
     interrupt: Interrupt,
 }
 
 impl<'a> Supervisor<'a> {
-    pub fn new(on_event: &'a mut dyn FnMut(Event<'_>), time_limit: Option<Duration>, scratch_dir: &'a Path) -> Self {
+    pub fn new(on_event: &'a mut dyn FnMut(Event<'_>), time_limit: Option<Duration>) -> Self {
         let deadline = time_limit.and_then(|limit| Instant::now().checked_add(limit));
-        Supervisor { on_event, deadline, scratch_dir, interrupt: Interrupt::catch() }
+        Supervisor { on_event, deadline, interrupt: Interrupt::catch() }
     }
 
     pub fn run(&mut self, command: Command, advice: &'static str) -> Result<Exit, Halt> {
@@ -152,8 +151,9 @@ impl<'a> Supervisor<'a> {
         advice: &'static str,
         watch: &mut Watch<'_>,
     ) -> Result<Exit, Halt> {
-        // A file, unlike a pipe, is not kept open by a daemon that outlives the build.
-        let log = tempfile::Builder::new().append(true).tempfile_in(self.scratch_dir).at(self.scratch_dir)?;
+        // A file, unlike a pipe, is not kept open by a daemon that outlives the build. It lies outside the
+        // project, since some builds check the text of every file there.
+        let log = tempfile::Builder::new().prefix("testreach-").append(true).tempfile().at(&std::env::temp_dir())?;
         let writer = || log.as_file().try_clone().at(log.path());
         command.stdin(Stdio::null()).stdout(writer()?).stderr(writer()?);
         let mut output = Tail::open(log.path())?;

@@ -49,7 +49,7 @@ pub(super) fn run(request: &Request<'_>, on_event: &mut dyn FnMut(Event<'_>)) ->
     }
     let scratch = tempfile::Builder::new().prefix("run-").tempdir_in(&request.state_dir).at(&request.state_dir)?;
     let mut forward = |event: Event<'_>| on_event(event);
-    let mut supervisor = Supervisor::new(&mut forward, request.time_limit, scratch.path());
+    let mut supervisor = Supervisor::new(&mut forward, request.time_limit);
     let (agent, mut halt) = match Agent::install(request, &mut supervisor) {
         Ok(agent) => (agent, None),
         Err(halt) => (Agent::default(), Some(halt)),

@@ -172,3 +172,27 @@ class PartTest { @org.junit.jupiter.api.Test void part() {} }
     let outcome = run(&project.request(Runner::Junit, project.only(["all.GoneTest#gone"])));
     assert_eq!(summary(&outcome), ["all.GoneTest#gone Failed"]);
 }
+
+#[test]
+fn a_build_that_checks_every_file_does_not_find_its_own_output() {
+    let project = Project::of(
+        r#"
+--- src/test/java/tidy/TidyTest.java
+package tidy;
+import java.nio.file.*;
+import org.junit.jupiter.api.*;
+class TidyTest {
+    @Test void findsNoBannedWord() throws Exception {
+        String banned = "banned".toUpperCase() + "!";
+        System.out.println(banned);
+        for (Path file : Files.walk(Path.of(".")).filter(Files::isRegularFile).toList()) {
+            Assertions.assertFalse(new String(Files.readAllBytes(file)).contains(banned), file.toString());
+        }
+    }
+}
+"#,
+    );
+    let request = project.request(Runner::Junit, Tests::All);
+    assert!(request.state_dir.starts_with(&project.root));
+    assert_eq!(summary(&run(&request)), ["tidy.TidyTest#findsNoBannedWord Passed"]);
+}

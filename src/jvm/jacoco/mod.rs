@@ -44,7 +44,7 @@ pub fn lines(
     for (name, text) in FILES.into_iter().chain([("folders", &folders[..]), ("probes", &probes[..])]) {
         fs::write(home.join(name), text).at(home)?;
     }
-    match analyze(request, home, &mut Supervisor::new(&mut |_| {}, None, home)) {
+    match analyze(request, home, &mut Supervisor::new(&mut |_| {}, None)) {
         Ok(()) => {}
         Err(Halt::Error(error)) => return Err(error),
         Err(Halt::Ended(_)) => return Err(JvmError::Build { step: "JaCoCo".into(), output: "interrupted".into() }),
