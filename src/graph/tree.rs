@@ -49,6 +49,16 @@ impl Fresh {
     }
 }
 
+/// What linking one file gives.
+#[derive(Default)]
+struct Linking {
+    /// `None` unless it is a source.
+    linked: Option<Linked>,
+    links: Links,
+    declared: Vec<Key>,
+    differences: Vec<Difference>,
+}
+
 impl Tree {
     /// The tree that `index` was made from.
     pub fn stored(index: Arc<Index>) -> Self {
@@ -136,47 +146,50 @@ impl Tree {
     /// Gives what other files now see differently. A stored file that links as before stays out of the overlay.
     fn link_files(&mut self, files: &[u32]) -> Vec<Difference> {
         let program = Program::new(self);
-        let link = |&file: &u32| {
-            let (path, unit) = (self.path(file), self.unit(file));
-            match unit.traits.reading() {
-                Reading::Source => {
-                    let mut shape = unit.shape();
-                    let links =
-                        link::source(&program, file, (path, self.place(file).root_len), &unit.code(), &mut shape);
-                    (Some(Linked::new(&shape, &links.summary)), links, shape.declarations.iter().map(Key::of).collect())
-                }
-                Reading::Data => {
-                    let (mut edges, mut declared) = (text::data_edges(path, &unit.code().words), Vec::new());
-                    if !edges.is_empty() {
-                        edges.extend(self.readers(path).all());
-                        declared.push(Key::named(Kind::File, path));
-                    }
-                    (None, Links { edges, ..Links::default() }, declared)
-                }
-                Reading::Skipped => Default::default(),
-            }
-        };
-        let is_new = |(file, (linked, links, _)): &(u32, (Option<Linked>, Links, _))| {
+        let is_new = |(file, Linking { linked, links, .. }): &(u32, Linking)| {
             self.fresh(*file).is_some()
                 || !linked.as_ref().is_some_and(|linked| linked.is_as_in(&self.index.unit(*file)))
                 || !self.index.has_links(*file, links)
         };
-        let results: Vec<_> = files.par_iter().with_max_len(8).map(|file| (*file, link(file))).filter(is_new).collect();
+        let linkings = files.par_iter().with_max_len(8).map(|&file| (file, self.link(&program, file)));
+        let linkings: Vec<_> = linkings.filter(is_new).collect();
         drop(program);
         let mut differences = Vec::new();
-        for (file, (linked, links, declared)) in results {
+        for (file, linking) in linkings {
             if self.fresh(file).is_none() {
                 let unit = self.index.unit(file).into_owned();
                 let outline = unit.outline();
                 self.put(file, Fresh::new(self.entry(file).clone(), unit, &outline));
             }
-            let old = if self.is_in_index(file) { self.index.unit(file).signatures() } else { Vec::new() };
-            differences.extend(signatures::differences(&old, &links.summary.signatures));
+            differences.extend(linking.differences);
             let fresh = self.overlay.get_mut(&file).and_then(Option::as_mut).expect("put there above");
-            (fresh.links, fresh.declared) = (links, declared);
-            linked.into_iter().for_each(|linked| fresh.unit.set_links(linked));
+            (fresh.links, fresh.declared) = (linking.links, linking.declared);
+            linking.linked.into_iter().for_each(|linked| fresh.unit.set_links(linked));
         }
         differences
+    }
+
+    fn link(&self, program: &Program<'_>, file: u32) -> Linking {
+        let (path, unit) = (self.path(file), self.unit(file));
+        let (mut linking, mut signatures) = (Linking::default(), Vec::new());
+        match unit.traits.reading() {
+            Reading::Source => {
+                let (mut shape, place) = (unit.shape(), (path, self.place(file).root_len));
+                let (links, summary) = link::source(program, file, place, &unit.code(), &mut shape);
+                (linking.linked, linking.links) = (Some(Linked::new(&shape, &summary)), links);
+                (linking.declared, signatures) = (shape.declarations.iter().map(Key::of).collect(), summary.signatures);
+            }
+            Reading::Data => {
+                linking.links.edges = text::data_edges(path, &unit.code().words);
+                if !linking.links.edges.is_empty() {
+                    linking.links.edges.extend(self.readers(path).all());
+                    linking.declared.push(Key::named(Kind::File, path));
+                }
+            }
+            Reading::Skipped => {}
+        }
+        let old = if self.is_in_index(file) { self.index.unit(file).signatures() } else { Vec::new() };
+        Linking { differences: signatures::differences(&old, &signatures), ..linking }
     }
 
     fn put(&mut self, file: u32, fresh: Fresh) {

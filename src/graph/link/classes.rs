@@ -60,7 +60,7 @@ impl Linker<'_> {
         }
         let decl = program.decl(class);
         if !decl.name.is_empty() {
-            self.links.summary.signatures.push(Signature::of(decl, declarations));
+            self.summary.signatures.push(Signature::of(decl, declarations));
         }
     }
 

@@ -46,7 +46,6 @@ impl TestDecl {
 #[derive(Default)]
 pub struct Links {
     pub edges: Vec<Edge>,
-    pub summary: Summary,
     /// See [`Resolver::looked_up`] and [`lookups`].
     pub looked_up: Vec<u64>,
 }
@@ -56,6 +55,7 @@ struct Linker<'p> {
     binder: Binder<'p>,
     file: u32,
     links: Links,
+    summary: Summary,
     /// The source and label of the edges that [`Self::reach`] adds.
     from: Key,
     label: Label,
@@ -73,7 +73,7 @@ pub fn source(
     (path, root_len): (&str, usize),
     code: &Code,
     shape: &mut Shape,
-) -> Links {
+) -> (Links, Summary) {
     // Growing a list anew for each file would cost more than copying it once.
     thread_local!(static BUFFER: Cell<Vec<Edge>> = const { Cell::new(Vec::new()) });
     lookups::take();
@@ -82,6 +82,7 @@ pub fn source(
         binder: Binder::new(Resolver::new(program), file, &code.locals),
         file,
         links: Links { edges: BUFFER.take(), ..Links::default() },
+        summary: Summary::default(),
         from: Key::ALWAYS,
         label: Label::USES,
         binding: 0,
@@ -107,7 +108,7 @@ pub fn source(
     let mut buffer = std::mem::take(&mut links.edges);
     links.edges.append(&mut buffer);
     BUFFER.set(buffer);
-    links
+    (links, linker.summary)
 }
 
 impl<'p> Linker<'p> {

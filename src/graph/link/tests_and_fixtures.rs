@@ -21,7 +21,7 @@ impl Linker<'_> {
             self.edge(self.class_key(Kind::Fixture, nested), fixture);
             self.edge(all, self.class_key(Kind::Tests, nested));
         }
-        let first = self.links.summary.tests.len();
+        let first = self.summary.tests.len();
         for test in found.tests {
             let key = Key::test(binary, &test.name);
             self.edge(all, key);
@@ -43,8 +43,8 @@ impl Linker<'_> {
             needs.iter().for_each(|needed| self.labelled_edge(key, *needed, EdgeKind::Inherits, None));
             groups.iter().for_each(|group| self.edge(*group, key));
             // Overloads share one id.
-            if found.is_found && !self.links.summary.tests[first..].iter().any(|other| other.method == test.name) {
-                self.links.summary.tests.push(TestDecl { class: binary.clone(), method: test.name, needs, groups });
+            if found.is_found && !self.summary.tests[first..].iter().any(|other| other.method == test.name) {
+                self.summary.tests.push(TestDecl { class: binary.clone(), method: test.name, needs, groups });
             }
         }
     }
