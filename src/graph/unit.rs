@@ -1,7 +1,7 @@
 //! One file's facts in the form that the index stores.
 
 use std::borrow::Cow;
-use std::cell::Cell;
+use std::cell::RefCell;
 
 use bytemuck::{Pod, Zeroable};
 use serde::Serialize;
@@ -63,14 +63,18 @@ pub struct Unit<'a> {
     pub(super) parts: [Cow<'a, [u8]>; PARTS],
 }
 
+/// Shows `read` the value's bytes, in a buffer that the thread reuses.
+pub(super) fn with_encoded<R>(value: &impl Serialize, read: impl FnOnce(&[u8]) -> R) -> R {
+    thread_local!(static BUFFER: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) });
+    BUFFER.with_borrow_mut(|buffer| {
+        buffer.clear();
+        postcard::to_extend(value, buffer).expect("facts have no map keys or unsized lists");
+        read(buffer)
+    })
+}
+
 fn encode(value: &impl Serialize) -> Cow<'static, [u8]> {
-    thread_local!(static BUFFER: Cell<Vec<u8>> = const { Cell::new(Vec::new()) });
-    let mut buffer = BUFFER.take();
-    postcard::to_extend(value, &mut buffer).expect("facts have no map keys or unsized lists");
-    let exact = buffer.clone();
-    buffer.clear();
-    BUFFER.set(buffer);
-    exact.into()
+    with_encoded(value, <[u8]>::to_vec).into()
 }
 
 /// The parts that linking sets.

@@ -3,8 +3,10 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::graph::Index;
+use crate::graph::unit::with_encoded;
 use crate::resolve::lookups::{all_members_of, members_named};
 use crate::syntax::{Declaration, TypeDecl, hash_text, mix};
 
@@ -32,20 +34,13 @@ impl Signature {
     /// `declarations` has the class's own entry and then its members'.
     pub(super) fn of(decl: &TypeDecl, declarations: &[Declaration]) -> Self {
         let TypeDecl { name, binary, kind, flags, outer, type_params, supers, annotations, members } = decl;
-        let mut buffer = Vec::new();
         let header = (name, binary, kind, flags, outer, type_params, supers, annotations);
-        let header = mix(hash(&header, &mut buffer), declarations[0].binding);
+        let header = mix(with_encoded(&header, xxh3_64), declarations[0].binding);
         let members = members.iter().zip(&declarations[1..]).map(|(member, declaration)| {
-            [hash_text(&member.name), mix(hash(member, &mut buffer), declaration.binding)].map(u64::to_le_bytes)
+            [hash_text(&member.name), mix(with_encoded(member, xxh3_64), declaration.binding)].map(u64::to_le_bytes)
         });
         Self { class: hash_text(name), header, members: members.collect() }
     }
-}
-
-fn hash(value: &impl Serialize, buffer: &mut Vec<u8>) -> u64 {
-    buffer.clear();
-    postcard::to_extend(value, buffer).expect("facts have no map keys or unsized lists");
-    xxhash_rust::xxh3::xxh3_64(buffer)
 }
 
 /// Compares the classes of two versions of a file.
